@@ -1,0 +1,1 @@
+"""Free public data in; explained, risk-checked orders out."""

@@ -1,0 +1,3 @@
+from swarm_pipeline.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The scorecard mechanism and the analysts declared on it."""

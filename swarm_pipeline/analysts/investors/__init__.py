@@ -1,0 +1,1 @@
+"""Styles inspired by well-known investors' published ideas."""

@@ -1,0 +1,1 @@
+"""Analysts who each read one kind of evidence."""

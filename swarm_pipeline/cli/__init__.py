@@ -1,0 +1,33 @@
+"""The `swarm` command. Each module here adds commands to `app`, and imports the heavy libraries only when run."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from swarm_pipeline.core.errors import SwarmError
+
+app = typer.Typer(
+    help="A swarm of analysts turns public data into explained, risk-checked paper orders. Not investment advice.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks can print local variables, keys among them
+    rich_markup_mode=None,
+)
+
+
+def load_commands() -> typer.Typer:
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return app
+
+
+def main() -> None:
+    try:
+        load_commands()()
+    except (SwarmError, OSError) as error:
+        from swarm_pipeline.cli.output import warn
+
+        warn(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from datetime import date
+from typing import Annotated, Any
+
+import typer
+
+
+def _parse_day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date; write it like 2024-09-12") from None
+
+
+def day_option(name: str, help: str) -> Any:
+    return typer.Option(name, parser=_parse_day, metavar="YYYY-MM-DD", help=help)
+
+
+Day = Annotated[date | None, day_option("--date", "The trading day.")]
+Start = Annotated[date | None, day_option("--start", "The first day.")]
+End = Annotated[date | None, day_option("--end", "The last day.")]
+Tickers = Annotated[str | None, typer.Option(help="Such as AAPL,MSFT. Default: the settings, else all stored.")]
+Preset = Annotated[str | None, typer.Option(help="The way to trade. Default: the settings, else swing.")]
+Analysts = Annotated[str | None, typer.Option(help="Such as buffett,technical. Default: the settings, else all.")]
+BookName = Annotated[str | None, typer.Option("--book", help="A book's name.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]

@@ -1,0 +1,83 @@
+"""Printing. Headlines, tickers and model text pass through here, so nothing is read as markup or as a control code."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import pandas as pd
+    from rich.console import Console
+
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object) -> str:
+    return _CONTROL_CODES.sub(" ", str(text))
+
+
+def say(text: object = "") -> None:
+    print(plain(text), flush=True)
+
+
+def warn(text: object) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def print_rows(rows: pd.DataFrame, *, as_json: bool = False, title: str | None = None) -> None:
+    rows = _presentable(rows)
+    if as_json:
+        import json
+
+        print(json.dumps(rows.astype(object).where(rows.notna(), None).to_dict("records")))
+        return
+
+    from rich import box
+    from rich.table import Table
+
+    table = Table(title=title and plain(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for name, kind in rows.dtypes.items():
+        table.add_column(plain(name), justify="right" if kind.kind in "fiu" else "left", overflow="fold")
+    for values in rows.astype(object).where(rows.notna(), "").itertuples(index=False):
+        table.add_row(*map(_cell, values))
+    _console(sys.stdout).print(table)
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[str], None]]:
+    """Yields a function that says what is being done now: a spinner in a terminal, else a line on standard error."""
+    if not sys.stderr.isatty():
+        yield warn
+        return
+    from rich.text import Text
+
+    with _console(sys.stderr).status(Text(doing)) as status:
+        yield lambda step: status.update(Text(plain(f"{doing}: {step}")))
+
+
+def _console(stream: Any) -> Console:
+    from rich.console import Console
+
+    # Piped output is not wrapped at 80 columns, so that each row stays on one line.
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 2000)
+
+
+def _presentable(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = rows.copy()
+    for name, kind in rows.dtypes.items():
+        if kind.kind == "M":
+            rows[name] = rows[name].dt.strftime("%Y-%m-%dT%H:%M:%SZ" if rows[name].dt.tz else "%Y-%m-%d")
+        elif kind == "float32":
+            rows[name] = rows[name].astype(float).round(4)
+    return rows
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, float):
+        return plain(value)
+    return f"{value:,.0f}" if abs(value) >= 1e6 else re.sub(r"0{1,2}$", "", f"{value:,.4f}")

@@ -1,0 +1,1 @@
+"""Settings, the trading calendar, symbols, and the account and order types."""

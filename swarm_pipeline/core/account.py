@@ -1,0 +1,44 @@
+"""An account at one moment, as the daily step and the gate see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    ticker: str
+    quantity: float  # negative when short; only the user's own positions hold fractions
+    price: float  # the latest mark
+    entry_price: float
+    stop: float | None = None
+    target: float | None = None
+    managed: bool = True  # False for what the user opened: counted in the limits, otherwise left alone
+
+    @property
+    def value(self) -> float:
+        return self.quantity * self.price
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """The unfilled part of a working order, other than a stop or target."""
+
+    ticker: str
+    quantity: float  # negative to sell or short
+    price: float
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    cash: float
+    equity: float
+    positions: Mapping[str, Position] = field(default_factory=dict)
+    pending: tuple[Pending, ...] = ()
+    # What losses are measured from; None where the account has no such history yet.
+    day_start_equity: float | None = None
+    week_start_equity: float | None = None
+    peak_equity: float | None = None
+    entries_today: int = 0
+    stopped_out: Mapping[str, date] = field(default_factory=dict)
+    halted: str | None = None  # why entries are halted

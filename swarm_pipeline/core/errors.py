@@ -1,0 +1,5 @@
+"""The one error that users are meant to read."""
+
+
+class SwarmError(Exception):
+    """A failure whose message names the cause and the remedy. Commands print it without a traceback."""

@@ -1,0 +1,71 @@
+"""A home: the folder that holds `swarm.toml`, `.env` and `data/`, all optional."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.settings.environment import Environment
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    settings: Settings
+    env: Environment
+
+    @classmethod
+    def open(cls, path: Path | str | None = None, **overrides: Any) -> Self:
+        """Overrides that are not None beat the environment, which beats the settings file."""
+        folder = home_folder(path)
+        try:
+            env = Environment(_env_file=folder / ".env")
+            from_env = {
+                "broker": env.swarm_broker,
+                "limits": {"allow_shorts": env.swarm_allow_shorts},
+                "llm": {"model": env.swarm_llm_model},
+            }
+            values = _overlay(_overlay(_read_toml(folder / "swarm.toml"), from_env), overrides)
+            return cls(folder, Settings.model_validate(values), env)
+        except ValidationError as error:
+            raise SwarmError(_describe(error, folder)) from None
+
+    @property
+    def data(self) -> Path:
+        return self.path / "data"
+
+
+def home_folder(path: Path | str | None = None) -> Path:
+    return Path(path or os.environ.get("SWARM_HOME") or ".").expanduser().resolve()
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+    except ValueError as error:
+        raise SwarmError(f"{file} is not valid TOML in UTF-8: {error}") from None
+
+
+def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        if isinstance(value, dict):
+            below = base.get(key, {})
+            merged[key] = _overlay(below, value) if isinstance(below, dict) else below
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
+def _describe(error: ValidationError, folder: Path) -> str:
+    lines = [f"Correct these settings (they come from the options, the environment or {folder / 'swarm.toml'}):"]
+    for problem in error.errors():
+        name = ".".join(map(str, problem["loc"]))
+        message = "no such setting; check its spelling" if problem["type"] == "extra_forbidden" else problem["msg"]
+        lines.append(f"  {name.upper() if error.title == 'Environment' else name}: {message}")
+    return "\n".join(lines)

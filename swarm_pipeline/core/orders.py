@@ -1,0 +1,89 @@
+"""Orders, refusals and fills, for whole shares."""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+
+class Action(StrEnum):
+    BUY = "buy"
+    SELL = "sell"
+    SHORT = "short"
+    COVER = "cover"
+
+    @property
+    def sign(self) -> int:
+        """What the action does to a signed holding."""
+        return 1 if self in ("buy", "cover") else -1
+
+    @property
+    def is_entry(self) -> bool:
+        return self in ("buy", "short")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Opens or adds to a position. It cannot exist without a dated price and exits on either side of it."""
+
+    ticker: str
+    action: Action
+    quantity: int
+    price: float
+    priced_on: date
+    stop: float
+    target: float
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not self.action.is_entry or self.quantity < 1:
+            raise ValueError(f"an entry buys or shorts at least one share, not {self.action} {self.quantity}")
+        if not (0 < self.price < math.inf and isinstance(self.priced_on, date)):
+            raise ValueError(f"an entry in {self.ticker} needs a positive, dated price")
+        below, above = (self.stop, self.target) if self.action is Action.BUY else (self.target, self.stop)
+        if not 0 < below < self.price < above < math.inf:
+            raise ValueError(f"the stop and target of {self.ticker} must lie on either side of {self.price}")
+
+
+@dataclass(frozen=True, slots=True)
+class Reduction:
+    """Shrinks or closes a position. Its price is only the last one seen, if any."""
+
+    ticker: str
+    action: Action
+    quantity: int
+    price: float | None
+    reason: str
+
+    def __post_init__(self) -> None:
+        if self.action.is_entry or self.quantity < 1:
+            raise ValueError(f"a reduction sells or covers at least one share, not {self.action} {self.quantity}")
+
+
+Order = Entry | Reduction
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    ticker: str
+    action: Action
+    quantity: int
+    price: float | None
+    reasons: dict[str, str]  # every rule that objected, and what it said
+
+    @property
+    def reason(self) -> str:
+        return "; ".join(self.reasons.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Fill:
+    date: date
+    ticker: str
+    action: Action
+    quantity: int
+    price: float
+    fees: float
+    stop: float | None
+    reason: str
+    spread: float = 0.0  # dollars lost to the spread; already inside the price

@@ -1,0 +1,46 @@
+"""The contents of swarm.toml."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, PositiveFloat, field_validator
+
+from swarm_pipeline.core.settings.consensus import ConsensusSettings
+from swarm_pipeline.core.settings.execution import ExecutionSettings
+from swarm_pipeline.core.settings.limits import Costs, Limits, Tickers
+from swarm_pipeline.core.settings.llm import LlmSettings
+from swarm_pipeline.core.settings.presets import PRESETS
+from swarm_pipeline.core.settings.research import ResearchSettings
+from swarm_pipeline.core.settings.section import Section
+from swarm_pipeline.core.settings.sources import SourceSettings
+from swarm_pipeline.core.symbols import canonical
+
+
+class Settings(Section):
+    tickers: Tickers = ()
+    benchmark: Annotated[str, AfterValidator(canonical)] = "SPY"
+    preset: str = "swing"
+    analysts: tuple[str, ...] = ()  # none means all
+    broker: Literal["simulated", "alpaca"] = "simulated"
+    starting_cash: PositiveFloat = 100_000.0
+
+    limit_overrides: Limits = Field(Limits(), alias="limits")
+    costs: Costs = Costs()
+    consensus: ConsensusSettings = ConsensusSettings()
+    llm: LlmSettings = LlmSettings()
+    sources: SourceSettings = SourceSettings()
+    execution: ExecutionSettings = ExecutionSettings()
+    research: ResearchSettings = ResearchSettings()
+
+    @field_validator("preset")
+    @classmethod
+    def _known_preset(cls, name: str) -> str:
+        if name.lower() not in PRESETS:
+            raise ValueError(f"there is no preset {name!r}; choose from {', '.join(PRESETS)}")
+        return name.lower()
+
+    @property
+    def limits(self) -> Limits:
+        """The preset's limits, with what the user changed."""
+        preset = PRESETS[self.preset]
+        changes = self.limit_overrides.model_dump(exclude_unset=True)
+        return preset.limits.model_copy(update=changes if preset.may_short else changes | {"allow_shorts": False})

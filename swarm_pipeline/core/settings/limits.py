@@ -1,0 +1,54 @@
+"""Risk limits, sizing and trading costs. Fractions are of equity, and count shorts by absolute value."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+
+from swarm_pipeline.core.settings.section import Fraction, Section
+from swarm_pipeline.core.symbols import parse_tickers
+
+Tickers = Annotated[tuple[str, ...], BeforeValidator(parse_tickers)]
+Distance = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Limits(Section):
+    """The defaults are the swing preset."""
+
+    allow_shorts: bool = False
+    allow_leveraged_funds: bool = False
+    blocklist: Tickers = ()
+
+    max_position: Fraction = 0.08
+    max_sector: Fraction = 0.30
+    cash_reserve: Fraction = 0.20
+    max_positions: NonNegativeInt = 12
+    max_entries_per_day: NonNegativeInt = 4
+    min_price: NonNegativeFloat = 5.0
+    max_volume_share: Fraction = 0.01
+    max_spread_bp: NonNegativeFloat = 50.0
+
+    max_daily_loss: Distance = 0.02
+    max_weekly_loss: Distance = 0.05
+    max_drawdown: Distance = 0.20
+    drawdown_pause_days: NonNegativeInt = 21
+    rest_days: NonNegativeInt = 5
+
+    exits: Literal["percent", "atr"] = "percent"
+    stop_loss: Distance = 0.07
+    reward_to_risk: PositiveFloat = 3.0
+    trail: Distance | None = 0.15
+    stop_atr: PositiveFloat = 2.0
+    target_atr: PositiveFloat = 4.0
+
+    full_size_score: Annotated[float, Field(gt=0, le=1)] = 0.4
+    full_size_volatility: PositiveFloat = 0.25
+    correlation_cut: Fraction = 0.5
+    no_trade_band: Fraction = 0.025
+
+
+class Costs(Section):
+    """What the simulated broker charges."""
+
+    spread_bp: Annotated[float, Field(ge=0, le=1000)] = 5.0  # from bid to ask; each fill pays half
+    fee_bp: Annotated[float, Field(ge=0, le=1000)] = 0.5
+    borrow_rate: Fraction = 0.005  # a year, on the value of shorts

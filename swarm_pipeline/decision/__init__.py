@@ -1,0 +1,1 @@
+"""The daily step, the same in a backtest and live."""

@@ -1,0 +1,1 @@
+"""Brokers, and everything that talks to them."""

@@ -1,0 +1,1 @@
+"""Asking a language model: the client, the answer cache, rate limits and budgets."""

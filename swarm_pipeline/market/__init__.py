@@ -1,0 +1,1 @@
+"""The point-in-time view of the market, and the features computed from it."""

@@ -1,0 +1,131 @@
+"""The market as it could be known at 09:25 New York time on each day. Analysts see nothing else."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
+from swarm_pipeline.market.feature import Feature, Grid
+from swarm_pipeline.market.grids import lag
+from swarm_pipeline.market.tape import Tape, load_tape
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.companies import COMPANIES
+
+T = TypeVar("T")
+
+
+class MarketView:
+    """Grids with a row per decision day and a column per ticker.
+
+    The rows reach back to the first stored bar, whatever range was asked for, so a value never depends on where
+    a range starts. `window` selects the days that were asked for.
+    """
+
+    def __init__(self, store: Store, tickers: Sequence[str], start: date, end: date, benchmark: str) -> None:
+        if not len(calendar.trading_days(start, end)):
+            raise SwarmError(f"There is no trading day from {start} to {end}. Choose other dates.")
+        self._store = store
+        self.tickers = tuple(tickers)
+        self.benchmark = benchmark
+        self.start, self.end = start, end
+        self._tape = load_tape(store, self.tickers, start, end)
+        self.days = self._tape.days
+        self.shape = (len(self.days), len(self.tickers))
+        self.window = self.rows(start, end)
+        self._computed: dict[object, Any] = {}
+
+    def rows(self, start: date, end: date) -> slice:
+        first, last = np.datetime64(start), np.datetime64(end)
+        return slice(int(self.days.searchsorted(first)), int(self.days.searchsorted(last, side="right")))
+
+    def __getitem__(self, feature: Feature) -> Grid:
+        """A feature's read-only grid, computed once."""
+        if feature not in self._computed:
+            with np.errstate(all="ignore"):
+                values = np.asarray(feature.compute(self), np.float32)
+            if np.isinf(values).any():
+                values = np.where(np.isinf(values), np.nan, values)
+            self._computed[feature] = np.broadcast_to(values, self.shape)
+        grid: Grid = self._computed[feature]
+        return grid
+
+    def shared(self, compute: Callable[["MarketView"], T]) -> T:
+        """An intermediate result that several features need, computed once."""
+        if compute not in self._computed:
+            with np.errstate(all="ignore"):
+                self._computed[compute] = compute(self)
+        result: T = self._computed[compute]
+        return result
+
+    def last_bar(self, column: str) -> Grid:
+        """A column of the previous trading day's bar, as it traded."""
+        return lag(getattr(self._tape, column))
+
+    def action(self, column: str) -> Grid:
+        """The `split`, `dividend` or `spinoff` that takes effect on each day."""
+        grid: Grid = {"split": self._tape.split, "dividend": self._tape.dividend, "spinoff": self._tape.spinoff}[column]
+        return grid
+
+    @property
+    def price(self) -> Grid:
+        """The last traded close, rebased for any split since. It may be stale."""
+        return self._tape.last_close
+
+    def known(self, table: Table, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """A table's rows in the order in which they became knowable, with their place in the grids.
+
+        `row` is the first day that may see each, and is negative before the grids begin. Rows of a table about
+        companies are those of these tickers, and have a `column`.
+        """
+        needed = columns and list(dict.fromkeys([*table.key, str(table.dated_by), *columns]))
+        places = pd.DataFrame({"ticker": self.tickers, "cik": self.companies.cik.to_numpy()}).rename_axis("column")
+        if owner := next((name for name in ("cik", "ticker") if name in table.key), None):
+            places = places[[owner]].dropna().astype("int64" if owner == "cik" else "str").reset_index()
+            rows = self._store.read(table, None, self.end, needed, **{owner: places[owner].unique()}).merge(places)
+        else:
+            rows = self._store.read(table, None, self.end, needed)
+        every_day = calendar.all_days()
+        rows["row"] = every_day.searchsorted(table.knowable_from(rows)) - every_day.searchsorted(self.days[0])
+        order = list(dict.fromkeys(["row", table.dated_by, *table.key]))
+        return rows[rows.row < len(self.days)].sort_values(order, ignore_index=True)
+
+    def latest(self, rows: pd.DataFrame) -> Grid:
+        """For each cell, the position in `rows` (from `known`) of the last one knowable by then, or -1."""
+        positions = np.full(self.shape if "column" in rows else (len(self.days), 1), -1, np.int32)
+        np.maximum.at(positions, (rows.row.clip(lower=0), rows.get("column", 0)), np.arange(len(rows), dtype=np.int32))
+        return np.maximum.accumulate(positions, axis=0)
+
+    def total(self, rows: pd.DataFrame, values: Any = 1.0) -> Grid:
+        """For each cell, the sum of `values` over those of `rows` (from `known`) that become knowable on that day."""
+        width = len(self.tickers) if "column" in rows else 1
+        inside = (rows.row >= 0).to_numpy()
+        cells = np.asarray(rows.row * width + rows.get("column", 0))[inside]
+        weights = np.broadcast_to(np.asarray(values, float), len(rows))[inside]
+        return np.bincount(cells, weights, len(self.days) * width).astype(float).reshape(-1, width)
+
+    @cached_property
+    def companies(self) -> pd.DataFrame:
+        """One row per ticker, in the grids' order."""
+        stored = self._store.read(COMPANIES, ticker=self.tickers).set_index("ticker")
+        return stored.reindex(list(self.tickers)).fillna({"sector": UNKNOWN_SECTOR})
+
+    @cached_property
+    def index(self) -> "MarketView":
+        """The benchmark's own view, over the same days. Use it through `of_index`."""
+        return MarketView(self._store, [self.benchmark], self.days[0].item(), self.end, self.benchmark)
+
+    def of_index(self, feature: Feature) -> Grid:
+        """A feature of the benchmark, as a single column."""
+        return self.index[feature][self.index.window]
+
+
+def hindsight(view: MarketView) -> Tape:
+    """Each day's own bar, for the simulator and for scoring past calls. It is the future to that day's decision."""
+    return view._tape

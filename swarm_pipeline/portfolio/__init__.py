@@ -1,0 +1,1 @@
+"""From a view to target holdings and their exits."""

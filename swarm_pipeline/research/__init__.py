@@ -1,0 +1,1 @@
+"""Backtests, and the means to judge them."""

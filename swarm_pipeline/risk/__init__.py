@@ -1,0 +1,1 @@
+"""The gate that every order passes, its rules and its approvals."""

@@ -1,0 +1,1 @@
+"""One module per provider or kind of file, and the market generator."""

@@ -1,0 +1,1 @@
+"""What a home keeps: Delta tables, books and the SQL records."""

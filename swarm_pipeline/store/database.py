@@ -1,0 +1,33 @@
+"""The SQL side of a home: SQLite in `data/`, or the server named by SWARM_DATABASE_URL."""
+
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from swarm_pipeline.core.home import Home
+
+
+def connect(home: Home, tables: sa.MetaData) -> sa.Engine:
+    """The home's database, with `tables` created if they are missing."""
+    home.data.mkdir(parents=True, exist_ok=True)
+    url = home.env.swarm_database_url
+    engine = _engine(url.get_secret_value() if url else sa.URL.create("sqlite", database=str(home.data / "swarm.db")))
+    with FileLock(home.data / ".database.lock"):
+        tables.create_all(engine)
+    return engine
+
+
+@cache
+def _engine(url: str | sa.URL) -> sa.Engine:
+    if sa.make_url(url).get_backend_name() != "sqlite":
+        return sa.create_engine(url, pool_pre_ping=True)
+    engine = sa.create_engine(url, connect_args={"timeout": 30})
+    sa.event.listen(engine, "connect", _make_durable)
+    return engine
+
+
+def _make_durable(connection: Any, _: Any) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA synchronous=FULL")

@@ -1,0 +1,184 @@
+"""Delta tables in a folder. Every write is one commit, so a killed writer leaves the last version whole."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset
+from deltalake import DeltaTable, write_deltalake
+from deltalake.exceptions import DeltaError
+from filelock import FileLock
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.store.table import MOMENT, Table, to_frame
+
+FORMAT_VERSION = 1
+# Delta drops log entries after 30 days by default, and with them the versions that old decisions cite.
+KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
+
+
+class Store:
+    """With `versions`, it reads each table as it was then; a table that is not listed did not exist yet."""
+
+    def __init__(self, folder: Path, versions: Mapping[str, int] | None = None) -> None:
+        self.folder = folder
+        self._pinned = versions
+        self._marker = folder / "format.json"
+        if self._marker.exists() and (found := json.loads(self._marker.read_text())["version"]) > FORMAT_VERSION:
+            raise SwarmError(
+                f"{folder} has store format {found}, and this release reads up to {FORMAT_VERSION}. "
+                "Upgrade swarm-pipeline; nothing was changed."
+            )
+
+    def read(
+        self,
+        table: Table,
+        start: date | None = None,
+        end: date | None = None,
+        columns: Sequence[str] | None = None,
+        **among: Collection[Any] | None,
+    ) -> pd.DataFrame:
+        """Rows dated from `start` to `end`, in no fixed order. `ticker=[...]` and the like narrow them."""
+        return to_frame(self.read_arrow(table, start, end, columns, **among))
+
+    def read_arrow(
+        self,
+        table: Table,
+        start: date | None = None,
+        end: date | None = None,
+        columns: Sequence[str] | None = None,
+        **among: Collection[Any] | None,
+    ) -> pa.Table:
+        wanted = pc.scalar(True)
+        if start:
+            wanted &= pc.field(table.dated_by) >= _midnight(table, start)
+        if end:
+            wanted &= pc.field(table.dated_by) < _midnight(table, end + timedelta(days=1))
+        for column, values in among.items():
+            if values is not None:
+                wanted &= pc.field(column).isin(pa.array(list(values), table.columns[column]))
+        with self._naming_failures(table, "read"):
+            delta = self._open(table)
+            files = pyarrow.dataset.dataset(self._files(table, delta), table.schema, format="parquet")
+            return files.to_table(columns=columns and list(columns), filter=wanted)
+
+    def version(self, table: Table) -> int | None:
+        with self._naming_failures(table, "read"):
+            delta = self._open(table)
+        return delta.version() if delta else None
+
+    def versions(self, tables: Collection[Table]) -> dict[str, int]:
+        return {table.name: version for table in tables if (version := self.version(table)) is not None}
+
+    def replace(
+        self,
+        table: Table,
+        rows: pd.DataFrame,
+        start: date | None = None,
+        end: date | None = None,
+        keep: Collection[date] = (),
+        **among: Collection[str],
+    ) -> None:
+        """Make `rows` the whole content of a window of a table dated by day, leaving the days in `keep` alone."""
+        dated = f'"{table.dated_by}"'
+        conditions = [f'"{column}" IN ({_sql_list(values)})' for column, values in among.items()]
+        conditions += [f"{dated} >= '{start}'"] if start else []
+        conditions += [f"{dated} <= '{end}'"] if end else []
+        if keep:
+            conditions.append(f"{dated} NOT IN ({_sql_list(keep)})")
+            rows = rows[~pd.to_datetime(rows[table.dated_by]).isin(pd.to_datetime(list(keep)))]
+        with self._writing(table):
+            self._commit(table, table.to_arrow(rows), mode="overwrite", predicate=" AND ".join(conditions) or None)
+
+    def upsert(self, table: Table, rows: pd.DataFrame) -> int:
+        """Add rows, replacing any with the same key. Returns how many were new or different."""
+        key = list(table.key)
+        rows = table.conform(rows).drop_duplicates(key, keep="last")
+        if rows.empty:
+            return 0
+        with self._writing(table):
+            window = (None, None)
+            if table.dated_by in key:
+                margin = timedelta(days=1)  # moments are in UTC, windows in New York days
+                window = (rows[table.dated_by].min().date() - margin, rows[table.dated_by].max().date() + margin)
+            stored = self.read(table, *window, None, **({"ticker": rows.ticker.unique()} if "ticker" in key else {}))
+            if len(stored):
+                rows = rows[~pd.concat([stored, rows]).duplicated().to_numpy()[len(stored) :]]
+            if len(stored) and pd.concat([stored[key], rows[key]]).duplicated().any():
+                self._merge(
+                    table, table.to_arrow(rows)
+                ).when_matched_update_all().when_not_matched_insert_all().execute()
+            elif len(rows):
+                self._commit(table, table.to_arrow(rows), mode="append")
+        return len(rows)
+
+    def delete(self, table: Table, rows: pd.DataFrame) -> None:
+        """Remove the rows that have these rows' keys."""
+        if len(rows) and self.version(table) is not None:
+            with self._writing(table):
+                keys = table.to_arrow(rows.drop_duplicates(list(table.key))).select(table.key)
+                self._merge(table, keys).when_matched_delete().execute()
+
+    def _open(self, table: Table) -> DeltaTable | None:
+        path = self.folder / table.name
+        if self._pinned is not None:
+            return DeltaTable(path, version=self._pinned[table.name]) if table.name in self._pinned else None
+        return DeltaTable(path) if any((path / "_delta_log").glob("*.json")) else None
+
+    def _files(self, table: Table, delta: DeltaTable | None) -> list[str]:
+        # Tables are not partitioned, so their files lie side by side under names that need no URL decoding.
+        return [str(self.folder / table.name / Path(uri).name) for uri in delta.file_uris()] if delta else []
+
+    def _commit(self, table: Table, rows: pa.Table, **options: Any) -> None:
+        write_deltalake(self.folder / table.name, rows, schema_mode="merge", configuration=KEEP_HISTORY, **options)
+
+    def _merge(self, table: Table, rows: pa.Table) -> Any:
+        same_key = " AND ".join(f'old."{column}" = new."{column}"' for column in table.key)
+        delta = DeltaTable(self.folder / table.name)
+        return delta.merge(rows, same_key, source_alias="new", target_alias="old", merge_schema=True)
+
+    @contextmanager
+    def _writing(self, table: Table) -> Iterator[None]:
+        assert self._pinned is None, "a past version cannot be written to"
+        with self._naming_failures(table, "write"):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / f".{table.name}.lock"):
+                if not self._marker.exists():
+                    write_atomically(self._marker, json.dumps({"version": FORMAT_VERSION}))
+                yield
+
+    @contextmanager
+    def _naming_failures(self, table: Table, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, DeltaError, pa.ArrowInvalid) as error:
+            remedy = {
+                "read": "Restore that folder from a backup, or delete it and import or run again.",
+                "write": "Check the disk's free space and permissions; what was stored before is intact.",
+            }[verb]
+            raise SwarmError(f"Cannot {verb} the table in {self.folder / table.name}: {error}\n{remedy}") from error
+
+
+def write_atomically(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(file.with_name(f".{file.name}.lock")):
+        draft = file.with_name(f".{file.name}.draft")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(file)
+
+
+def _midnight(table: Table, day: date) -> Any:
+    if table.columns[str(table.dated_by)] == MOMENT:
+        return pa.scalar(datetime.combine(day, time(), calendar.NEW_YORK), MOMENT)
+    return day
+
+
+def _sql_list(values: Collection[Any]) -> str:
+    return ", ".join("'" + str(value).replace("'", "''") + "'" for value in values)

@@ -1,0 +1,103 @@
+"""How a table is declared: its columns, its key, when its rows become knowable, and what they must satisfy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from swarm_pipeline.core import calendar
+
+DATE = pa.date32()
+MOMENT = pa.timestamp("us", tz="UTC")
+TEXT = pa.string()
+NUMBER = pa.float64()
+SCORE = pa.float32()
+COUNT = pa.int64()
+FLAG = pa.bool_()
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A Great Expectations expectation as plain data, so that reading a table never imports that library."""
+
+    kind: str
+    arguments: Mapping[str, Any]
+    complaint: str  # what is wrong with a row that fails
+
+
+def present(column: str) -> Expectation:
+    return Expectation("ExpectColumnValuesToNotBeNull", {"column": column}, f"{column} is missing")
+
+
+def positive(column: str) -> Expectation:
+    arguments = {"column": column, "min_value": 0, "strict_min": True, "max_value": 1e18}
+    return Expectation("ExpectColumnValuesToBeBetween", arguments, f"{column} is not a positive number")
+
+
+def between(column: str, low: float, high: float = 1e18) -> Expectation:
+    complaint = f"{column} is not between {low:g} and {high:g}" if high < 1e18 else f"{column} is not {low:g} or more"
+    return Expectation(
+        "ExpectColumnValuesToBeBetween", {"column": column, "min_value": low, "max_value": high}, complaint
+    )
+
+
+def at_least(column: str, other: str) -> Expectation:
+    arguments = {"column_A": column, "column_B": other, "or_equal": True, "ignore_row_if": "either_value_is_missing"}
+    return Expectation("ExpectColumnPairValuesAToBeGreaterThanB", arguments, f"{column} is below {other}")
+
+
+def one_of(column: str, *values: str) -> Expectation:
+    complaint = f"{column} is not one of {', '.join(values)}"
+    return Expectation("ExpectColumnValuesToBeInSet", {"column": column, "value_set": list(values)}, complaint)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    description: str
+    columns: Mapping[str, pa.DataType]
+    key: tuple[str, ...]  # unique, and never null
+    dated_by: str | None = None  # the column that windows and knowability go by
+    known_same_day: bool = False  # a date otherwise counts from the next trading day
+    expectations: tuple[Expectation, ...] = field(default=(), repr=False)
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return pa.schema(self.columns.items())
+
+    def knowable_from(self, rows: pd.DataFrame) -> calendar.Days:
+        """The first trading day whose decision may see each row, or NaT for never. This is the no-time-travel rule."""
+        assert self.dated_by, f"{self.name} is not dated"
+        stamps = rows[self.dated_by]
+        if self.columns[self.dated_by] == MOMENT:
+            local = stamps.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
+            earliest = (local - pd.Timedelta(calendar.CUT_OFF.isoformat())).dt.ceil("D").to_numpy("datetime64[D]")
+        else:
+            earliest = stamps.to_numpy("datetime64[D]") + (0 if self.known_same_day else 1)
+        days = calendar.all_days()
+        knowable: calendar.Days = np.append(days, np.datetime64("NaT"))[days.searchsorted(earliest)]
+        return knowable
+
+    def to_arrow(self, rows: pd.DataFrame) -> pa.Table:
+        """Rows in the declared types. A column that they lack is null."""
+        return pa.table(
+            [
+                pa.array(rows[name], from_pandas=True).cast(kind, safe=False)
+                if name in rows and rows[name].notna().any()
+                else pa.nulls(len(rows), kind)
+                for name, kind in self.columns.items()
+            ],
+            schema=self.schema,
+        )
+
+    def conform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows as reading them back from the store would give them."""
+        return to_frame(self.to_arrow(rows))
+
+
+def to_frame(rows: pa.Table) -> pd.DataFrame:
+    return rows.to_pandas(date_as_object=False)

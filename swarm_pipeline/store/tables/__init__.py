@@ -1,0 +1,22 @@
+"""Every table, each declared once."""
+
+from swarm_pipeline.store.tables import companies, filings, fundamentals, macro, news, options, prices, quality
+
+INPUT_TABLES = (
+    prices.BARS,
+    prices.ACTIONS,
+    companies.COMPANIES,
+    companies.MEMBERSHIP,
+    fundamentals.FUNDAMENTALS,
+    filings.FILINGS,
+    filings.INSIDER_TRADES,
+    filings.FILING_SECTIONS,
+    news.NEWS,
+    news.FEED_ITEMS,
+    news.EARNINGS_DATES,
+    macro.MACRO,
+    options.OPTION_CHAINS,
+    quality.REJECTS,
+    quality.VERDICTS,
+    quality.OUTAGES,
+)
