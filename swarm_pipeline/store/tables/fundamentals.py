@@ -1,6 +1,36 @@
-"""Company accounts, as each filing left them."""
+"""Company accounts, as each filing left them. Money is in `currency`; a figure that is unknown or stale is null."""
 
-from swarm_pipeline.store.table import COUNT, DATE, NUMBER, TEXT, Table
+from swarm_pipeline.store.table import COUNT, DATE, NUMBER, TEXT, Table, positive, present
+
+# Totals for the twelve months to `period_end`. Spending (research to dividends) is positive.
+FLOWS = (
+    "revenue_ttm",
+    "gross_profit_ttm",
+    "operating_income_ttm",
+    "net_income_ttm",
+    "operating_cash_flow_ttm",
+    "research_ttm",
+    "depreciation_ttm",
+    "capex_ttm",
+    "buybacks_ttm",
+    "dividends_ttm",
+)
+# Balances on `period_end`.
+BALANCES = (
+    "total_assets",
+    "current_assets",
+    "cash",  # with short-term investments
+    "total_liabilities",
+    "current_liabilities",
+    "debt",
+    "stockholders_equity",
+)
+# The same figures one year earlier, as restated by now.
+YEAR_AGO = {
+    "revenue_year_ago": "revenue_ttm",
+    "net_income_year_ago": "net_income_ttm",
+    "equity_year_ago": "stockholders_equity",
+}
 
 FUNDAMENTALS = Table(
     "fundamentals",
@@ -12,9 +42,13 @@ FUNDAMENTALS = Table(
         "form": TEXT,
         "accession": TEXT,
         "currency": TEXT,
-        "revenue_ttm": NUMBER,
+        **dict.fromkeys((*FLOWS, *BALANCES, *YEAR_AGO), NUMBER),
+        "shares_outstanding": NUMBER,  # as reported
+        "listed_shares": NUMBER,  # the count to multiply the ticker's price by; null where the units may differ
+        "shares_as_of": DATE,  # `listed_shares` reflects every split up to this day, and none after it
         "source": TEXT,
     },
     key=("cik", "filed"),
     dated_by="filed",
+    expectations=(present("period_end"), positive("shares_outstanding"), positive("listed_shares")),
 )
