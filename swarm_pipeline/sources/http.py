@@ -1,0 +1,135 @@
+"""Talking to a provider: every request has a time limit and a size limit, is retried a little, and fails by name."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+import tenacity
+
+from swarm_pipeline.core.errors import SwarmError
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 15.0  # of silence
+MAX_REPLY_SECONDS = 120.0
+MAX_REPLY_BYTES = 256 * 2**20  # the largest real replies, annual reports with exhibits, are about half of this
+ATTEMPTS = 3
+BACKOFF_SECONDS = 1.0
+MAX_WAIT_SECONDS = 30.0
+FAILURES_BEFORE_GIVING_UP = 4  # calls in a row, each after its retries
+
+
+class FetchError(SwarmError):
+    """A request that failed. Its message never holds a query string or a header, where keys travel."""
+
+    def __init__(self, message: str, reply: Any = None, *, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient
+        self.status: int | None = None if reply is None else reply.status_code
+        self.body: bytes = b"" if reply is None else reply.content
+        wait = "" if reply is None else reply.headers.get("Retry-After", "")
+        self.retry_after = float(wait) if wait.isdecimal() else 0.0
+
+
+class Unreachable(FetchError):
+    """No connection could be made, so asking about the next ticker is pointless."""
+
+
+class BoundedSession(requests.Session):
+    """Never waits for ever and never reads without end, whatever the library that uses it asks for."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        super().__init__()
+        self._timeout = timeout or TIMEOUT_SECONDS
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        deadline = time.monotonic() + MAX_REPLY_SECONDS
+        reply = super().send(request, **(options | {"timeout": self._timeout, "stream": True}))
+        body = bytearray()
+        with reply:
+            for chunk in reply.iter_content(2**16):
+                body += chunk
+                if len(body) > MAX_REPLY_BYTES:
+                    raise FetchError(f"{urlsplit(reply.url).hostname} sent more than {MAX_REPLY_BYTES:,} bytes")
+                if time.monotonic() > deadline:
+                    raise requests.ReadTimeout(request=request)
+        reply._content = bytes(body)
+        return reply
+
+
+class Service:
+    """One provider, for the length of one fetch. Once it is plainly down, further calls fail without a request."""
+
+    def __init__(self, name: str, headers: Mapping[str, str] | None = None) -> None:
+        self.name = name
+        self.session = BoundedSession()
+        self.session.headers.update(headers or {})
+        self._failures_in_a_row = 0
+        self._given_up: FetchError | None = None
+
+    def get(self, url: str, params: Mapping[str, Any] | None = None) -> bytes:
+        return self.call(lambda: self.checked(self.session.get(url, params=params)))
+
+    def checked(self, reply: Any) -> bytes:
+        """A reply's body, if it is a success and has one. Override this where a provider has its own refusals."""
+        status = reply.status_code
+        if status == 429:
+            raise FetchError(f"{self.name} is limiting requests (HTTP 429); try again later", reply, transient=True)
+        if status >= 500:
+            raise FetchError(f"{self.name} has a fault (HTTP {status}); try again later", reply, transient=True)
+        if status >= 400:
+            verdict = "has no such data" if status == 404 else "refused the request"
+            raise FetchError(f"{self.name} {verdict} (HTTP {status})", reply)
+        if not reply.content.strip():
+            raise FetchError(f"{self.name} sent an empty reply; try again later", reply, transient=True)
+        body: bytes = reply.content
+        return body
+
+    def call(self, request: Callable[[], T]) -> T:
+        """Run `request`, again after a pause if its failure may pass. Raises FetchError."""
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(self._worth_retrying),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=_pause,
+            reraise=True,
+        )
+        try:
+            result = retrying(self._once, request)
+        except FetchError as error:
+            self._failures_in_a_row += error.transient or error.status in (401, 403)
+            hopeless = isinstance(error, Unreachable) or error.status == 429
+            if hopeless or self._failures_in_a_row >= FAILURES_BEFORE_GIVING_UP:
+                self.give_up(error)
+            raise
+        self._failures_in_a_row = 0
+        return result
+
+    def give_up(self, error: FetchError) -> None:
+        self._given_up = error
+
+    def _worth_retrying(self, error: BaseException) -> bool:
+        passing = isinstance(error, FetchError) and error.transient and error.retry_after <= MAX_WAIT_SECONDS
+        return passing and not self._given_up
+
+    def _once(self, request: Callable[[], T]) -> T:
+        if self._given_up:
+            raise self._given_up
+        try:
+            return request()
+        except requests.RequestException as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: requests.RequestException) -> FetchError:
+        # requests reports a silence or a break in mid-reply as a ConnectionError too; only this one never connected.
+        if isinstance(error, requests.ConnectionError) and "Max retries exceeded" in str(error):
+            return Unreachable(f"{self.name} cannot be reached; check the network, or set SWARM_OFFLINE=1")
+        fault = "did not answer in time" if "timed out" in str(error) or isinstance(error, requests.Timeout) else None
+        return FetchError(f"{self.name} {fault or 'broke off its reply'}; try again later", transient=True)
+
+
+def _pause(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    backoff = tenacity.wait_exponential(multiplier=BACKOFF_SECONDS)(state)
+    return max(backoff, error.retry_after if isinstance(error, FetchError) else 0.0)

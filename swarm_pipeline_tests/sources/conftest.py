@@ -1,0 +1,1 @@
+from swarm_pipeline_tests.stand_ins.network import impatient, serve  # noqa: F401
