@@ -1,0 +1,1 @@
+"""Alpaca's data API, through alpaca-py."""
