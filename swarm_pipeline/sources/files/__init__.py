@@ -1,0 +1,1 @@
+"""`swarm import`: files as people really have them."""

@@ -1,0 +1,100 @@
+"""Dates and times as people write them: ISO, day or month first, month names, zones, epochs and Excel's day counts."""
+
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+
+_NAIVE = "datetime64[us]"
+_HOURS_FROM_UTC = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6}
+_HOURS_FROM_UTC |= {"MST": -7, "PDT": -7, "PST": -8, "BST": 1, "CET": 1, "CEST": 2, "JST": 9}
+_CLOCK = r"(?:\d:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M)?|\dT\d{4}(?:\d\d)?)"
+_ZONED = (
+    rf"^(?P<wall>.*?{_CLOCK}) ?(?P<name>ET|{'|'.join(_HOURS_FROM_UTC)})?"
+    r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: ?[(\[].*[)\]])?$"
+)
+_YEAR_LAST = r"^(?P<first>\d\d?)[-/. ]+(?P<second>\d\d?)[-/. ]+(?P<year>\d{4}|\d\d),?(?P<clock>[ T].*)?$"
+# Anything less than a year and a month would be completed from today's date.
+_SPELLED_OUT = r"^\d{4}[-/. ]\d\d?[-/. ]\d|\d.*[A-Z]{3}.*\d\d|[A-Z]{3}.*(?:\d{4}|\d\D+\d\d)"
+_MICROSECONDS_BY_DIGITS = {9: 1e6, 10: 1e6, 12: 1e3, 13: 1e3, 15: 1, 16: 1, 18: 1e-3, 19: 1e-3}
+
+
+def parse_days(cells: pd.Series, day_first: bool | None = None) -> pd.Series:
+    """The day that each cell means. A midnight stands for its date; another moment for its day in New York."""
+    stamps = _parse(cells, day_first)
+    utc = stamps.utc.dt.tz_localize(None)
+    local = stamps.utc.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).mask(utc == utc.dt.normalize(), utc)
+    return stamps.wall.where(utc.isna() | (stamps.wall == stamps.wall.dt.normalize()), local).dt.normalize()
+
+
+def parse_moments(cells: pd.Series, zone: str, day_first: bool | None = None) -> pd.Series:
+    """Moments in UTC. A time with no zone is in `zone`; a date alone is that day's last second in New York."""
+    stamps = _parse(cells, day_first)
+    end_of_day = _to_utc(stamps.wall + pd.Timedelta("23:59:59"), calendar.NEW_YORK.key)
+    return stamps.utc.fillna(_to_utc(stamps.wall, zone).where(stamps.timed, end_of_day))
+
+
+def _to_utc(wall: pd.Series, zone: str) -> pd.Series:
+    # An hour that the clocks repeat or skip is read as late as it can be, so nothing is seen early.
+    return wall.dt.tz_localize(zone, ambiguous=False, nonexistent="shift_forward").dt.tz_convert("UTC")
+
+
+def _parse(cells: pd.Series, day_first: bool | None) -> pd.DataFrame:
+    """`wall`, the time as written; `utc`, where a zone is stated; and `timed`, unless it is a date alone."""
+    if cells.dropna().str.fullmatch(r"\d{4}-\d\d-\d\d").all():
+        wall = _within_reason(pd.to_datetime(cells, format="%Y-%m-%d", errors="coerce"))
+        return pd.DataFrame(
+            {"wall": wall, "utc": pd.Series(pd.NaT, cells.index, "datetime64[us, UTC]"), "timed": False}
+        )
+    codes, spellings = pd.factorize(cells.fillna(""))
+    text = pd.Series(spellings, dtype="str").str.upper().str.replace(r"\s+", " ", regex=True).str.strip()
+    parts = text.str.extract(_ZONED)
+    epochs, excel_days = _counted(text)
+    wall = epochs.fillna(excel_days)
+    wall = wall.fillna(_written(parts.wall.fillna(text).where(wall.isna()), day_first))
+    offset = (parts.hours.astype(float) + parts.minutes.astype(float).fillna(0) / 60) * (1 - 2 * (parts.sign == "-"))
+    offset = offset.fillna(parts.name.map(_HOURS_FROM_UTC).astype(float)).mask(epochs.notna(), 0)
+    utc = (wall - pd.to_timedelta(offset, unit="h")).astype(_NAIVE).dt.tz_localize("UTC")
+    utc = utc.mask(parts.name == "ET", _to_utc(wall, calendar.NEW_YORK.key))
+    timed = parts.wall.notna() | (wall != wall.dt.normalize())
+    return pd.DataFrame({"wall": wall, "utc": utc, "timed": timed}).take(codes).set_axis(cells.index)
+
+
+def _counted(text: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Unix times in seconds to nanoseconds, told apart by their length, and Excel's days since 1899."""
+    count = text.where(text.str.fullmatch(r"\d+(?:\.\d+)?(?:E\+?\d\d?)?")).astype(float)
+    digits = count.map("{:.0f}".format).astype("str").str.len()
+    epochs = pd.to_datetime((count * digits.map(_MICROSECONDS_BY_DIGITS)).round(), unit="us", errors="coerce")
+    epochs = epochs.mask(text.str.fullmatch(r"(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d"))  # 202401021530
+    days = pd.to_datetime(count.where(digits == 5), unit="D", origin="1899-12-30").dt.round("s")
+    return _within_reason(epochs), _within_reason(days)
+
+
+def _written(text: pd.Series, day_first: bool | None) -> pd.Series:
+    text = text.str.replace(r"^(\d{8})\.0$", r"\1", regex=True).str.replace(r"^(\d{8})(\d{4,6})$", r"\1T\2", regex=True)
+    text = _year_first(text, day_first).fillna(text)
+    # A zone that is left by now is one that is not known here, and its time must not be taken for a local one.
+    text = text.mask(text.str.contains(rf"{_CLOCK}.*(?:[-+Z]|[A-Z]{{3}})") | text.str.fullmatch(r"\d{1,7}(?:\.\d+)?"))
+    wall = _within_reason(pd.to_datetime(text.where(text.str.match(r"\d{4}")), format="ISO8601", errors="coerce"))
+    others = text.where(wall.isna() & text.str.contains(_SPELLED_OUT))
+    return wall.fillna(_within_reason(pd.to_datetime(others, format="mixed", errors="coerce")))
+
+
+def _year_first(text: pd.Series, day_first: bool | None) -> pd.Series:
+    parts = text.str.extract(_YEAR_LAST)
+    first, second, year = (parts[name].astype(float) for name in ("first", "second", "year"))
+    if day_first is None:
+        day_first = bool((first > 12).any())
+        unclear = text[first.notna() & (first != second)]
+        if len(unclear) and day_first == (second > 12).any():
+            raise SwarmError(
+                f"{unclear.iloc[0]!r} could have the day or the month first. Say which with --day-first or --month-first."
+            )
+    century = (year < 100) * (1900 + 100 * (year < calendar.now().year % 100 + 20))
+    day, month = (parts["first"], parts["second"]) if day_first else (parts["second"], parts["first"])
+    years = (year + century).map("{:.0f}".format).astype("str")
+    return years + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts.clock.fillna("")
+
+
+def _within_reason(stamps: pd.Series) -> pd.Series:
+    return stamps.where(stamps.dt.year.between(1800, 2200)).astype(_NAIVE)

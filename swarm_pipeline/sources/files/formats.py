@@ -1,0 +1,137 @@
+"""Each file format as tables of cells. Which of them is wanted, and where its header is, is decided elsewhere."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import orjson
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.symbols import TICKER_PATTERN
+from swarm_pipeline.sources.files.finding import File, check_size
+
+TOP_ROWS = 60  # how far down a header may be
+OVERFLOW = -1  # labels the cells of rows that are wider than their header
+
+
+@dataclass(frozen=True)
+class Cells:
+    top: list[list[str]]  # the first rows, as text
+    below: Callable[[int], pd.DataFrame]  # all that lies under one of those rows, in columns numbered from 0
+    separator: str | None = None
+    name: str | None = None  # of a worksheet
+
+
+def candidates(file: File, encoding: str) -> Iterator[Cells]:
+    """Every way to see `file` as a table: by each separator, each worksheet or each list of records."""
+    content = file.read()
+    try:
+        if file.suffix in (".parquet", ".pq"):
+            yield _from_frame(_parquet(file, content))
+        elif file.suffix in (".xlsx", ".xlsm"):
+            yield from _worksheets(file, content)
+        elif file.suffix == ".xls":
+            raise SwarmError(f"{file} is in Excel's old format. Save it as .xlsx or CSV.")
+        elif file.suffix in (".json", ".jsonl", ".ndjson"):
+            yield from map(_from_frame, _json_tables(_json(content.decode(encoding))))
+        else:
+            yield from _delimited(content.decode(encoding).encode())
+    except UnicodeError:
+        raise SwarmError(f"{file} is not UTF-8 text. Name its encoding, as in --encoding cp1252 or utf-16.") from None
+    except (ValueError, KeyError, OSError, SyntaxError, csv.Error, zipfile.BadZipFile) as error:
+        raise SwarmError(f"{file} is damaged or is not what its name says ({error}). Export it again.") from None
+
+
+def _delimited(content: bytes) -> Iterator[Cells]:
+    lines = list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), TOP_ROWS))
+    for separator in ",;\t|":
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        top = [(row, reader.line_num) for row in reader]
+        extents = [(len("".join(lines[:end]).encode()), len(row)) for row, end in top]
+        yield Cells([row for row, _ in top], partial(_rows_below, content, separator, extents), separator)
+
+
+def _rows_below(content: bytes, separator: str, extents: list[tuple[int, int]], header: int) -> pd.DataFrame:
+    start, width = extents[header][0], max(width for _, width in extents[max(header - 2, 0) : header + 1])
+    uneven: list[list[str]] = []
+
+    def set_aside(row: Any) -> str:
+        uneven.extend(csv.reader(io.StringIO(row.text, newline=""), delimiter=separator, skipinitialspace=True))
+        return "skip"
+
+    names = list(map(str, range(width)))
+    rows = pyarrow.csv.read_csv(
+        pa.BufferReader(content[start:] or b"\n"),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    ).to_pandas()
+    rows.columns = range(width)
+    if not uneven:
+        return rows
+    mended = [{**dict(enumerate(row[:width])), OVERFLOW: "".join(row[width:])} for row in uneven]
+    return pd.concat([rows, pd.DataFrame(mended, dtype="str")], ignore_index=True)
+
+
+def _parquet(file: File, content: bytes) -> pd.DataFrame:
+    parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+    check_size(file.path, parquet.metadata.num_rows * parquet.metadata.num_columns * 8)
+    frame = parquet.read().to_pandas()
+    return frame if isinstance(frame.index, pd.RangeIndex) else frame.reset_index()
+
+
+def _worksheets(file: File, content: bytes) -> Iterator[Cells]:
+    check_size(file.path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+    sheets = pd.read_excel(io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="openpyxl")
+    for name, cells in sheets.items():
+        # A date cell comes back as a midnight, which would pass for a time of day.
+        text = cells.astype("str").replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1", regex=True)
+        yield Cells(text.head(TOP_ROWS).to_numpy().tolist(), partial(_after, text), name=name)
+
+
+def _after(rows: pd.DataFrame, header: int) -> pd.DataFrame:
+    return rows.iloc[header + 1 :]
+
+
+def _from_frame(frame: pd.DataFrame) -> Cells:
+    header = [list(map(str, frame.columns.get_level_values(level))) for level in range(frame.columns.nlevels)]
+    return Cells(header, lambda _: frame.set_axis(range(frame.shape[1]), axis="columns"))
+
+
+def _json(text: str) -> Any:
+    one_a_line = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
+    return [orjson.loads(line) for line in text.split("\n") if line.strip()] if one_a_line else orjson.loads(text)
+
+
+def _json_tables(node: Any) -> Iterator[pd.DataFrame]:
+    """Lists of records at any depth, records by ticker, and the layouts that pandas writes."""
+    if _is_records(node):
+        yield pd.json_normalize(node)
+    elif isinstance(node, dict) and {"columns", "data"} <= node.keys():
+        yield pd.DataFrame(node["data"], node.get("index"), node["columns"]).reset_index()
+    elif isinstance(node, dict) and node:
+        if all(_is_records(rows) and re.match(TICKER_PATTERN, key.replace(".", "-")) for key, rows in node.items()):
+            yield pd.json_normalize([{"ticker": key, **row} for key, rows in node.items() for row in rows])
+        elif all(isinstance(value, dict) for value in node.values()):
+            yield pd.DataFrame(node).reset_index()
+            yield pd.DataFrame(node).T.reset_index()
+        elif all(isinstance(value, list) for value in node.values()) and len(set(map(len, node.values()))) == 1:
+            yield pd.DataFrame(node)
+        symbol = {"symbol": node["symbol"]} if isinstance(node.get("symbol"), str) else {}
+        for value in node.values():
+            yield from (table.assign(**symbol) for table in _json_tables(value))
+        yield pd.json_normalize(node)
+
+
+def _is_records(node: Any) -> bool:
+    return isinstance(node, list) and all(isinstance(row, dict) for row in node)

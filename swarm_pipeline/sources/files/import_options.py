@@ -1,0 +1,19 @@
+"""What a user can say about files that do not say it themselves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from swarm_pipeline.sources.bars import Basis
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    ticker: str | None = None  # for files with no ticker column; beats the file's name
+    prices: Basis | None = None
+    day_first: bool | None = None
+    decimal: Literal["point", "comma"] | None = None
+    timezone: str | None = None  # of times that name no zone
+    encoding: str = "utf-8-sig"
+    progress: Callable[[str], None] = lambda step: None  # what is being done now
+    note: Callable[[str], None] = lambda remark: None  # what the user should still see afterwards

@@ -1,0 +1,131 @@
+"""A table from a file, whose columns are read as text, numbers, days, moments or tickers."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import pandas as pd
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.symbols import TICKER_PATTERN, canonical
+from swarm_pipeline.sources.files.dates import parse_days, parse_moments
+from swarm_pipeline.sources.files.finding import File
+from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.numerals import decimal_mark, parse_numbers
+
+_NO_VALUE = (
+    "null",
+    "NULL",
+    "None",
+    "nan",
+    "NaN",
+    "NaT",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "#N/A N/A",
+    "-",
+    "--",
+    ".",
+    "—",
+    "–",
+)
+# Words in a file's name that are not its ticker.
+_FILLER = re.compile(
+    r"hist\w*|data|daily|prices?|quotes?|quotedata|bars?|stocks?|news|options?|chains?|export|download|table|sheet\d*"
+    r"|actions|splits|dividends|headlines|ohlcv?|eod|yahoo|yfinance|stooq|nasdaq|alpaca|1d|\d{5,}",
+    re.I,
+)
+
+
+class Sheet:
+    """A column that the file lacks reads as all missing. A cell that cannot be read is missing, and is complained of."""
+
+    def __init__(
+        self,
+        file: File,
+        rows: pd.DataFrame,
+        options: ImportOptions,
+        title: Sequence[str] = (),
+        separator: str | None = None,
+    ) -> None:
+        self.file, self.options, self.title, self._separator = file, options, title, separator
+        for name in rows.select_dtypes("str"):
+            rows[name] = rows[name].str.strip().replace("", None)
+        self.rows = rows.dropna(how="all")  # cells are text, but for Parquet's and JSON's own types
+        # What is wrong with each row, of the columns read so far. It suits the `complaint` column of `ingest`.
+        self.complaints = pd.Series(index=self.rows.index, dtype="str")
+        self.complain(self.text("_overflow").notna(), "the row has more cells than the header")
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.rows
+
+    def complain(self, wrong: pd.Series, complaint: str | pd.Series) -> None:
+        self.complaints = self.complaints.mask(wrong & self.complaints.isna(), complaint)
+
+    def text(self, column: str) -> pd.Series:
+        return self.rows[column].astype("str") if column in self else pd.Series(index=self.rows.index, dtype="str")
+
+    def numbers(self, column: str) -> pd.Series:
+        if column not in self:
+            return pd.Series(index=self.rows.index, dtype=float)
+        if self.rows[column].dtype.kind in "fiu":
+            return self.rows[column].astype(float)
+        return self._read(column, "a number", lambda cells: parse_numbers(cells, self._decimal_mark(cells)))
+
+    def days(self, column: str) -> pd.Series:
+        return self._read(column, "a date", lambda cells: parse_days(cells, self.options.day_first))
+
+    def moments(self, column: str, zone: str = "UTC") -> pd.Series:
+        """In UTC. Times with no zone are in the user's `--timezone`, else in `zone`. A date alone is its day's end."""
+        zone = self.options.timezone or zone
+        return self._read(column, "a time", lambda cells: parse_moments(cells, zone, self.options.day_first))
+
+    def tickers(self, column: str = "ticker") -> pd.Series:
+        """From the column if there is one, else from `--ticker`, else from the file's name."""
+        if column not in self:
+            return pd.Series(self._own_ticker(), self.rows.index, dtype="str")
+        cells = self.text(column)
+        tickers = cells.map({cell: as_ticker(cell) for cell in cells.dropna().unique()}).astype("str")
+        self.complain(cells.notna() & tickers.isna(), "'" + cells.str[:40] + "' is not a ticker")
+        return tickers
+
+    def _own_ticker(self) -> str:
+        words = re.split(r"[_\s()]+|-(?=\w{3}|\d)", re.sub(r"\d{4}-\d\d(-\d\d)?", "", self.file.stem))
+        named = next((word for word in words if word and not _FILLER.fullmatch(word)), "")
+        if share_class := re.match(rf"{re.escape(named)}[_ ][abc](?![a-z0-9])", self.file.stem, re.I):
+            named = re.sub("[_ ]", "-", share_class[0])
+        if ticker := as_ticker(self.options.ticker or named):
+            return ticker
+        raise SwarmError(f"{self.file} has no ticker column, and its name is not a ticker. Name it with --ticker.")
+
+    def _read(self, column: str, kind: str, parse: Callable[[pd.Series], pd.Series]) -> pd.Series:
+        cells = self.text(column)
+        cells = cells.mask(cells.isin(_NO_VALUE))
+        try:
+            values = parse(cells)
+        except SwarmError as error:
+            raise SwarmError(f"{self.file}, column {column}: {error}") from None
+        if (unread := cells.notna() & values.isna()).any():
+            self.complain(unread, f"{column} '" + cells.str[:40] + f"' is not {kind}")
+        return values
+
+    def _decimal_mark(self, cells: pd.Series) -> str:
+        if mark := self.options.decimal or self._evident_mark or decimal_mark(cells):
+            return mark
+        unclear = cells[cells.str.contains(r"\d[.,]\d{3}$")]
+        if len(unclear) and (self._separator == ";" or (self._separator != "," and "," in unclear.iloc[0])):
+            raise SwarmError(f"{unclear.iloc[0]!r} can be read two ways. Say --decimal point or --decimal comma.")
+        return "point"
+
+    @cached_property
+    def _evident_mark(self) -> str | None:
+        sample = self.rows.iloc[:: len(self.rows) // 100 + 1].to_numpy(object).ravel()
+        return decimal_mark(pd.Series([cell for cell in sample if isinstance(cell, str)], dtype="str"))
+
+
+def as_ticker(symbol: str) -> str | None:
+    """The store's spelling of `brk.b`, Stooq's `AAPL.US` or `NASDAQ:AAPL`; None for what is not a ticker."""
+    ticker = canonical(re.sub(r"^\w+:\s*|\.us$| US(?: Equity)?$", "", symbol.strip(), flags=re.I).replace(" ", "."))
+    return ticker if re.fullmatch(TICKER_PATTERN, ticker) and ticker.count("-") < 3 else None

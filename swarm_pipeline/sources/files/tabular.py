@@ -1,0 +1,131 @@
+"""The one reader for tables in files: it finds the header, and names the columns as the caller does."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+import pandas as pd
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.sources.files.finding import File
+from swarm_pipeline.sources.files.formats import OVERFLOW, Cells, candidates
+from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.sheet import Sheet
+
+Synonyms = Mapping[str, Sequence[str]]
+
+TICKER_HEADINGS = (
+    "symbol",
+    "ticker symbol",
+    "stock symbol",
+    "stock ticker",
+    "sym",
+    "tic",
+    "stock",
+    "instrument",
+    "code",
+)
+_UNNAMED = ("", "index", "unnamed0", "level0")
+
+
+class MissingColumns(SwarmError):
+    """The file can be read, but it is not the table that was asked for."""
+
+
+def read_sheet(file: File, columns: Synonyms, required: Collection[str], options: ImportOptions) -> Sheet:
+    """The table in `file` whose header has every `required` column.
+
+    `columns` gives other headings for each name, best first; case, spaces and punctuation do not count. Any other
+    column keeps its heading in lower case without those, and a repeated heading is numbered: `bid`, `bid.1`.
+    """
+    wanted = {name: [_bare(heading) for heading in (name, *others)] for name, others in columns.items()}
+    tables: list[tuple[Cells, pd.DataFrame, int]] = []
+    closest: tuple[list[str], list[str]] = (list(required), [])
+    for cells in candidates(file, options.encoding):
+        for at, headings in enumerate(cells.top):
+            names = _names(headings, wanted)
+            missing = [name for name in required if name not in names]
+            if (rows := _one_block_per_ticker(cells, at, wanted, required)) is not None:
+                tables.append((cells, rows, at))
+                break
+            if not missing and not _is_title(cells, at):
+                tables.append((cells, _named(cells.below(at), names, headings), at))
+                break
+            if len(missing) < len(closest[0]) or not any(closest[1]):
+                closest = (missing, headings)
+        if cells.top == [[]] and cells.separator is None:  # an empty list of records
+            return Sheet(file, pd.DataFrame(columns=list(required), dtype="str"), options)
+        if tables and cells.name is None:
+            break
+    if not tables:
+        raise MissingColumns(_what_is_missing(file, *closest))
+    cells, rows, at = tables[0]
+    if len(tables) > 1:  # worksheets, each named for its ticker if it has no such column
+        rows = pd.concat([rows if "ticker" in rows else rows.assign(ticker=each.name) for each, rows, _ in tables])
+    title = [(cells.separator or ",").join(row) for row in cells.top[:at] if any(row)]
+    return Sheet(file, rows.reset_index(drop=True), options, title, cells.separator)
+
+
+def _bare(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def _names(headings: Sequence[str], wanted: Synonyms) -> list[str]:
+    names = [_bare(heading) for heading in headings]
+    without_units = [_bare(re.sub(r"[(\[].*[)\]]", "", heading)) for heading in headings]
+    chosen: dict[str, str] = {}
+    for spellings in (names, without_units):
+        for name, synonyms in wanted.items():
+            found = (names[spellings.index(synonym)] for synonym in synonyms if synonym in spellings)
+            if name not in chosen.values() and (heading := next((h for h in found if h not in chosen), None)):
+                chosen[heading] = name
+    if len(names) > 1 and names[0] in _UNNAMED and "date" in wanted and "date" not in chosen.values():
+        chosen[names[0]] = "date"  # a frame's index, saved without a name
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in (chosen.get(name, name) for name in names):
+        numbered.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return numbered
+
+
+def _is_title(cells: Cells, at: int) -> bool:
+    """A lone cell above wider rows is no header, whatever it says."""
+    filled = [sum(map(bool, row)) for row in cells.top[at:]]
+    return filled[0] == 1 and len(filled) > 1 and filled[-1] > 1 and len(cells.top[at]) < len(cells.top[-1])
+
+
+def _named(rows: pd.DataFrame, names: Sequence[str], headings: Sequence[str]) -> pd.DataFrame:
+    """Under `names`, without the header's repeats that joined files have."""
+    repeats = rows[rows[0].astype("str") == headings[0]] if len(rows) else rows
+    if len(repeats):
+        rows = rows.drop(repeats.index[(repeats[list(range(len(headings)))].astype("str") == headings).all(axis=1)])
+    return rows.rename(columns={**dict(enumerate(names)), OVERFLOW: "_overflow"})
+
+
+def _one_block_per_ticker(cells: Cells, at: int, wanted: Synonyms, required: Collection[str]) -> pd.DataFrame | None:
+    """yfinance's layout, as one long table: a row of fields and a row of tickers in either order, then the dates."""
+    pair = cells.top[at : at + 2]
+    if len(pair) < 2 or len(pair[0]) != len(pair[1]) or len(pair[0]) < 3:
+        return None
+    if not {_bare(pair[0][0]), _bare(pair[1][0])} <= {"", "price", "attributes", "ticker", "symbols", "date"}:
+        return None
+    for fields, tickers in (pair, pair[::-1]):
+        if "close" in required and set(required) <= set(_names(["date", *fields[1:]], wanted)) and all(tickers[1:]):
+            rows = cells.below(at + 1)
+            blocks = []
+            for ticker in dict.fromkeys(tickers[1:]):
+                own = [column for column, owner in enumerate(tickers) if column and owner == ticker]
+                block = rows[[0, *own]].set_axis(_names(["date", *(fields[column] for column in own)], wanted), axis=1)
+                blocks.append(block[block.iloc[:, 1:].replace("", None).notna().any(axis=1)].assign(ticker=ticker))
+            return pd.concat(blocks)
+    return None
+
+
+def _what_is_missing(file: File, missing: Sequence[str], headings: Sequence[str]) -> str:
+    if not any(headings):
+        return f"{file} is empty. Export it again, or leave it out."
+    return (
+        f"{file} has no column for {', '.join(missing)}. Its header seems to be: {', '.join(headings)[:200]}. "
+        "Add or rename those columns, or check that it is the kind of file that you named."
+    )
