@@ -1,0 +1,165 @@
+"""Profitability, growth and financial health. None of these needs a price, so they hold in any currency."""
+
+import numpy as np
+
+from swarm_pipeline.market.accounts import Accounts, PerFiling, filing_feature, yearly_growth, yearly_mean
+from swarm_pipeline.market.feature import PERCENT, RATIO, Feature
+from swarm_pipeline.market.grids import divide
+
+TAX_RATE = 0.21
+HIGH_RETURN = 0.15
+_POINTS = "{:+.1%}"
+
+
+def free_cash_flow(accounts: Accounts) -> PerFiling:
+    cash: PerFiling = accounts["operating_cash_flow_ttm"] - accounts["capex_ttm"]
+    return cash
+
+
+def net_debt(accounts: Accounts) -> PerFiling:
+    debt: PerFiling = accounts["debt"] - accounts["cash"]
+    return debt
+
+
+def equity_return(accounts: Accounts) -> PerFiling:
+    """On the mean of opening and closing equity, and unknown where buybacks or losses have left none."""
+    closing, opening = accounts["stockholders_equity"], accounts["equity_year_ago"]
+    return divide(accounts["net_income_ttm"], np.where((opening > 0) & (closing > 0), (opening + closing) / 2, closing))
+
+
+def sales_growth(accounts: Accounts) -> PerFiling:
+    return divide(accounts["revenue_ttm"], accounts["revenue_year_ago"]) - 1
+
+
+def lasting_growth(accounts: Accounts, column: str) -> PerFiling:
+    return yearly_growth(accounts.history(accounts[column]))
+
+
+def _ratio(label: str, format: str, numerator: str, denominator: str) -> Feature:
+    return filing_feature(label, format)(lambda accounts: divide(accounts[numerator], accounts[denominator]))
+
+
+def _compound(label: str, column: str) -> Feature:
+    return filing_feature(label, PERCENT)(lambda accounts: lasting_growth(accounts, column))
+
+
+def _share_of_years(accounts: Accounts, values: PerFiling, above: float) -> PerFiling:
+    return yearly_mean(accounts.history(np.where(np.isnan(values), np.nan, values > above)))
+
+
+def _margin_history(accounts: Accounts) -> PerFiling:
+    """Operating margin, or net margin for a company that reports no operating income."""
+    operating, net = (
+        accounts.history(divide(accounts[profit], accounts["revenue_ttm"]))
+        for profit in ("operating_income_ttm", "net_income_ttm")
+    )
+    return np.where(np.isnan(operating[0]), net, operating)
+
+
+def _deviation(history: PerFiling) -> PerFiling:
+    deviation: PerFiling = np.sqrt(yearly_mean((history - yearly_mean(history)) ** 2))
+    return deviation
+
+
+# Profitability
+
+return_on_equity = filing_feature("return on equity", PERCENT)(equity_return)
+gross_margin = _ratio("gross margin", PERCENT, "gross_profit_ttm", "revenue_ttm")
+operating_margin = _ratio("operating margin", PERCENT, "operating_income_ttm", "revenue_ttm")
+net_margin = _ratio("net margin", PERCENT, "net_income_ttm", "revenue_ttm")
+
+
+@filing_feature("return on invested capital", PERCENT)
+def return_on_capital(accounts: Accounts) -> PerFiling:
+    # The floor keeps a company whose cash exceeds its capital from showing an endless or unknown return.
+    invested = np.maximum(accounts["stockholders_equity"] + net_debt(accounts), 0.1 * accounts["total_assets"])
+    return divide(accounts["operating_income_ttm"] * (1 - TAX_RATE), invested)
+
+
+@filing_feature(f"share of years with return on equity above {HIGH_RETURN:.0%}:", "{:.0%}")
+def high_return_years(accounts: Accounts) -> PerFiling:
+    return _share_of_years(accounts, equity_return(accounts), HIGH_RETURN)
+
+
+@filing_feature("share of years with a profit", "{:.0%}")
+def profitable_years(accounts: Accounts) -> PerFiling:
+    return _share_of_years(accounts, accounts["net_income_ttm"], 0)
+
+
+@filing_feature("free cash flow margin", PERCENT)
+def free_cash_flow_margin(accounts: Accounts) -> PerFiling:
+    return divide(free_cash_flow(accounts), accounts["revenue_ttm"])
+
+
+@filing_feature("free cash flow to net income", RATIO)
+def cash_conversion(accounts: Accounts) -> PerFiling:
+    return divide(free_cash_flow(accounts), accounts["net_income_ttm"])
+
+
+@filing_feature("yearly swing in margin", PERCENT)
+def margin_swing(accounts: Accounts) -> PerFiling:
+    return _deviation(_margin_history(accounts))
+
+
+@filing_feature("change in margin over a year", _POINTS)
+def margin_trend(accounts: Accounts) -> PerFiling:
+    return np.subtract(*_margin_history(accounts)[:2])
+
+
+@filing_feature("margin short of its best year by", PERCENT)
+def margin_headroom(accounts: Accounts) -> PerFiling:
+    history = _margin_history(accounts)
+    headroom: PerFiling = np.maximum(np.fmax.reduce(history[1:]) - history[0], 0)
+    return headroom
+
+
+# Growth
+
+revenue_growth = filing_feature("sales growth", PERCENT)(sales_growth)
+lasting_revenue_growth = _compound("long-run sales growth", "revenue_ttm")
+lasting_earnings_growth = _compound("long-run earnings growth", "net_income_ttm")
+book_value_growth = _compound("long-run book value growth", "stockholders_equity")
+
+
+@filing_feature("earnings growth", PERCENT)
+def earnings_growth(accounts: Accounts) -> PerFiling:
+    before = accounts["net_income_year_ago"]
+    return divide(accounts["net_income_ttm"] - before, abs(before))
+
+
+@filing_feature("change in sales growth over a year", _POINTS)
+def revenue_acceleration(accounts: Accounts) -> PerFiling:
+    return np.subtract(*accounts.history(sales_growth(accounts))[:2])
+
+
+@filing_feature("yearly swing in sales growth", PERCENT)
+def growth_swing(accounts: Accounts) -> PerFiling:
+    return _deviation(accounts.history(sales_growth(accounts)))
+
+
+# Spending
+
+capex_intensity = _ratio("capital spending to sales", PERCENT, "capex_ttm", "revenue_ttm")
+research_share = _ratio("research spending to sales", PERCENT, "research_ttm", "revenue_ttm")
+
+
+@filing_feature("research and capital spending to sales", PERCENT)
+def reinvestment(accounts: Accounts) -> PerFiling:
+    return divide(accounts["capex_ttm"] + np.nan_to_num(accounts["research_ttm"]), accounts["revenue_ttm"])
+
+
+# Financial health
+
+current_ratio = _ratio("current ratio", RATIO, "current_assets", "current_liabilities")
+liabilities_to_assets = _ratio("liabilities to assets", PERCENT, "total_liabilities", "total_assets")
+
+
+@filing_feature("debt to equity", RATIO)
+def debt_to_equity(accounts: Accounts) -> PerFiling:
+    # Debt against no equity is the worst case, not an unknown one.
+    return divide(accounts["debt"], np.maximum(accounts["stockholders_equity"], 0.01 * accounts["total_assets"]))
+
+
+@filing_feature("net cash to assets", PERCENT)
+def net_cash_to_assets(accounts: Accounts) -> PerFiling:
+    return divide(-net_debt(accounts), accounts["total_assets"])
