@@ -42,3 +42,13 @@ class Account:
     entries_today: int = 0
     stopped_out: Mapping[str, date] = field(default_factory=dict)
     halted: str | None = None  # why entries are halted
+
+    def expected_quantities(self) -> dict[str, float]:
+        """What would be held if every working order filled."""
+        quantities = {ticker: position.quantity for ticker, position in self.positions.items()}
+        for order in self.pending:
+            quantities[order.ticker] = quantities.get(order.ticker, 0) + order.quantity
+        return quantities
+
+    def loss_since(self, earlier_equity: float | None) -> float:
+        return 1 - self.equity / earlier_equity if earlier_equity and earlier_equity > 0 else 0.0

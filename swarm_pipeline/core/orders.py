@@ -12,6 +12,14 @@ class Action(StrEnum):
     SHORT = "short"
     COVER = "cover"
 
+    @staticmethod
+    def entering(side: float) -> "Action":
+        return Action.BUY if side > 0 else Action.SHORT
+
+    @staticmethod
+    def reducing(side: float) -> "Action":
+        return Action.SELL if side > 0 else Action.COVER
+
     @property
     def sign(self) -> int:
         """What the action does to a signed holding."""

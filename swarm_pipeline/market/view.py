@@ -17,6 +17,7 @@ from swarm_pipeline.market.tape import Tape, load_tape
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.companies import COMPANIES
+from swarm_pipeline.store.tables.quality import REJECTS
 
 T = TypeVar("T")
 
@@ -33,6 +34,7 @@ class MarketView:
             raise SwarmError(f"There is no trading day from {start} to {end}. Choose other dates.")
         self._store = store
         self.tickers = tuple(tickers)
+        self.columns = {ticker: column for column, ticker in enumerate(self.tickers)}
         self.benchmark = benchmark
         self.start, self.end = start, end
         self._tape = load_tape(store, self.tickers, start, end)
@@ -78,23 +80,33 @@ class MarketView:
         """The last traded close, rebased for any split since. It may be stale."""
         return self._tape.last_close
 
-    def known(self, table: Table, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    def known(self, table: Table, columns: Sequence[str] | None = None, *, whole: bool = False) -> pd.DataFrame:
         """A table's rows in the order in which they became knowable, with their place in the grids.
 
         `row` is the first day that may see each, and is negative before the grids begin. Rows of a table about
-        companies are those of these tickers, and have a `column`.
+        companies are those of these tickers, and have a `column`, unless the `whole` table is asked for.
         """
         needed = columns and list(dict.fromkeys([*table.key, str(table.dated_by), *columns]))
         places = pd.DataFrame({"ticker": self.tickers, "cik": self.companies.cik.to_numpy()}).rename_axis("column")
-        if owner := next((name for name in ("cik", "ticker") if name in table.key), None):
+        owner = next((name for name in ("cik", "ticker") if name in table.key), None)
+        if owner and not whole:
             places = places[[owner]].dropna().astype("int64" if owner == "cik" else "str").reset_index()
             rows = self._store.read(table, None, self.end, needed, **{owner: places[owner].unique()}).merge(places)
         else:
             rows = self._store.read(table, None, self.end, needed)
-        every_day = calendar.all_days()
-        rows["row"] = every_day.searchsorted(table.knowable_from(rows)) - every_day.searchsorted(self.days[0])
+        rows["row"] = self._row_of(table.knowable_from(rows))
         order = list(dict.fromkeys(["row", table.dated_by, *table.key]))
         return rows[rows.row < len(self.days)].sort_values(order, ignore_index=True)
+
+    def rejects(self) -> pd.DataFrame:
+        """These tickers' bad rows, each with the `row` from which it would have been seen."""
+        rows = self._store.read(REJECTS, end=self.end, ticker=self.tickers).sort_values(["table", "key"])
+        return rows.assign(row=self._row_of(rows.blocks_from.to_numpy("datetime64[D]")))
+
+    def _row_of(self, days: calendar.Days) -> Grid:
+        every_day = calendar.all_days()
+        rows: Grid = every_day.searchsorted(days) - every_day.searchsorted(self.days[0])
+        return rows
 
     def latest(self, rows: pd.DataFrame) -> Grid:
         """For each cell, the position in `rows` (from `known`) of the last one knowable by then, or -1."""
@@ -115,6 +127,16 @@ class MarketView:
         """One row per ticker, in the grids' order."""
         stored = self._store.read(COMPANIES, ticker=self.tickers).set_index("ticker")
         return stored.reindex(list(self.tickers)).fillna({"sector": UNKNOWN_SECTOR})
+
+    @cached_property
+    def is_fund(self) -> Grid:
+        funds: Grid = self.companies.kind.isin(["fund", "leveraged_fund"]).to_numpy()
+        return funds
+
+    @cached_property
+    def sector_of(self) -> dict[str, str]:
+        """Of every stored ticker, since an account may hold some that are not analysed."""
+        return dict(self._store.read(COMPANIES, columns=["ticker", "sector"]).dropna().to_numpy())
 
     @cached_property
     def index(self) -> "MarketView":

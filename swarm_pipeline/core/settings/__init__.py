@@ -1,8 +1,8 @@
 """The contents of swarm.toml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PositiveFloat, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, field_validator
 
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.core.settings.execution import ExecutionSettings
@@ -15,11 +15,15 @@ from swarm_pipeline.core.settings.sources import SourceSettings
 from swarm_pipeline.core.symbols import canonical
 
 
+def _names(names: object) -> object:
+    return names.lower().replace(",", " ").split() if isinstance(names, str) else names
+
+
 class Settings(Section):
     tickers: Tickers = ()
     benchmark: Annotated[str, AfterValidator(canonical)] = "SPY"
     preset: str = "swing"
-    analysts: tuple[str, ...] = ()  # none means all
+    analysts: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()  # none means all
     broker: Literal["simulated", "alpaca"] = "simulated"
     starting_cash: PositiveFloat = 100_000.0
 
@@ -44,3 +48,9 @@ class Settings(Section):
         preset = PRESETS[self.preset]
         changes = self.limit_overrides.model_dump(exclude_unset=True)
         return preset.limits.model_copy(update=changes if preset.may_short else changes | {"allow_shorts": False})
+
+    def deciding(self) -> dict[str, Any]:
+        """The settings that bear on a decision, other than the universe and the roster."""
+        chosen = self.model_dump(mode="json", include={"preset", "benchmark", "starting_cash", "costs", "consensus"})
+        llm = self.llm.model_dump(mode="json", include={"model"})
+        return chosen | {"limits": self.limits.model_dump(mode="json"), "llm": llm}

@@ -17,6 +17,7 @@ class Limits(Section):
     allow_shorts: bool = False
     allow_leveraged_funds: bool = False
     blocklist: Tickers = ()
+    members_only: bool = True  # where index membership has been imported
 
     max_position: Fraction = 0.08
     max_sector: Fraction = 0.30
@@ -40,6 +41,7 @@ class Limits(Section):
     stop_atr: PositiveFloat = 2.0
     target_atr: PositiveFloat = 4.0
 
+    hold_score: Fraction = 0.05  # a position is closed once the score in its favour falls below this
     full_size_score: Annotated[float, Field(gt=0, le=1)] = 0.4
     full_size_volatility: PositiveFloat = 0.25
     correlation_cut: Fraction = 0.5

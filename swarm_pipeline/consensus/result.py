@@ -1,0 +1,75 @@
+"""What every consensus method arrives at."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core.calendar import Days
+from swarm_pipeline.market.cells import cell_rows, to_grid
+from swarm_pipeline.market.feature import Grid
+
+_NOT_ANALYSED = {
+    "score": np.float32("nan"),
+    "agreement": np.float32("nan"),
+    "lean": np.int8(0),
+    "voters": np.int16(0),
+    "failures": np.int16(0),
+}
+
+
+class Opinion(NamedTuple):
+    score: float
+    agreement: float
+    lean: int  # 1 to own it, -1 to be short of it, 0 for too weak a view to act on
+    weight: float | None = None  # a signed share of equity, where the method allocates by itself
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Consensus:
+    days: Days
+    tickers: Sequence[str]
+    score: Grid  # NaN where there is no quorum
+    agreement: Grid
+    lean: Grid
+    voters: Grid
+    failures: Grid
+
+    def opinions(self, row: int) -> Mapping[str, Opinion]:
+        return _DayOpinions(self, row)
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return {ticker: column for column, ticker in enumerate(self.tickers)}
+
+    def to_rows(self) -> pd.DataFrame:
+        return cell_rows(self.days, self.tickers, **{name: getattr(self, name) for name in _NOT_ANALYSED})
+
+    @classmethod
+    def from_rows(cls, rows: pd.DataFrame, days: Days, tickers: Sequence[str]) -> "Consensus":
+        return cls(days, tickers, **to_grid(rows, days, tickers, _NOT_ANALYSED))
+
+
+class _DayOpinions(Mapping[str, Opinion]):
+    """The tickers that had a quorum: those that lean first, strongest first. Built on demand, as few are read."""
+
+    def __init__(self, consensus: Consensus, row: int) -> None:
+        self._consensus, self._row = consensus, row
+
+    def __getitem__(self, ticker: str) -> Opinion:
+        grids, cell = self._consensus, (self._row, self._consensus.columns[ticker])
+        score = grids.score.item(cell)
+        if score != score:
+            raise KeyError(ticker)
+        return Opinion(score, grids.agreement.item(cell), grids.lean.item(cell))
+
+    def __iter__(self) -> Iterator[str]:
+        strength = np.abs(self._consensus.score[self._row]) + np.abs(self._consensus.lean[self._row])
+        return map(self._consensus.tickers.__getitem__, np.argsort(-strength, kind="stable")[: len(self)].tolist())
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self._consensus.score[self._row])))

@@ -1,0 +1,38 @@
+"""What the daily step and the gate need to know of the market at one moment."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple, Protocol
+
+from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
+
+
+class Quote(NamedTuple):
+    """One ticker's price and tradability. None is unknown."""
+
+    ticker: str
+    price: float | None = None
+    priced_on: date | None = None
+    fresh: bool = False
+    spread_bp: float | None = None
+    average_volume: float | None = None
+    volatility: float | None = None
+    atr: float | None = None  # in dollars
+    sector: str = UNKNOWN_SECTOR
+    leveraged: bool = False
+    member: bool = True
+    problem: str | None = None  # why its data or its listing rules out an entry
+
+
+class Market(Protocol):
+    @property
+    def date(self) -> date: ...
+
+    @property
+    def problem(self) -> str | None:
+        """Why no entry at all can be trusted now."""
+
+    def quote(self, ticker: str) -> Quote: ...
+
+    def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
+        """Of recent returns with each of `others`; zero where unknown."""

@@ -1,0 +1,107 @@
+"""One day's slice of the view, in the form that the daily step reads."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from swarm_pipeline.core.quote import Quote
+from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
+from swarm_pipeline.market import health, prices
+from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.tables.companies import MEMBERSHIP
+
+CORRELATION_DAYS = 63
+
+
+class MarketDays:
+    """Daily bars carry no bid and ask, so every quote has the modelled spread."""
+
+    def __init__(self, view: MarketView, spread_bp: float) -> None:
+        self.view = view
+        self.spread_bp = spread_bp
+        self.dates: list[date] = view.days.tolist()
+        rows = np.arange(len(view.days), dtype=np.int32)[:, None]
+        self.last_bar_row = np.maximum.accumulate(np.where(np.isnan(view.last_bar("close")), -1, rows - 1), axis=0)
+        self.average_volume = view[prices.average_volume]
+        self.volatility = view[prices.volatility]
+        self.true_range = view[prices.true_range]
+        self.sectors: list[str] = view.companies.sector.tolist()
+        self.leveraged: list[bool] = (view.companies.kind == "leveraged_fund").tolist()
+        self.members = _members(view)
+        self.ticker_problems = health.ticker_problems(view)
+        self.day_problems = health.day_problems(view)
+
+    def __getitem__(self, row: int) -> "MarketDay":
+        return MarketDay(self, row)
+
+    @cached_property
+    def recent_returns(self) -> Grid:
+        """Tickers by days, so that one ticker's recent past is contiguous."""
+        return np.ascontiguousarray(np.nan_to_num(self.view[prices.return_1d]).T)
+
+
+class MarketDay:
+    def __init__(self, days: MarketDays, row: int) -> None:
+        self._days, self._row = days, row
+        self._quotes: dict[str, Quote] = {}
+        self._standardised: dict[tuple[str, ...], Grid] = {}
+        self.date = days.dates[row]
+        self.problem = days.day_problems.get(row)
+
+    def quote(self, ticker: str) -> Quote:
+        if ticker not in self._quotes:
+            self._quotes[ticker] = self._look_up(ticker)
+        return self._quotes[ticker]
+
+    def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
+        correlations: list[float] = (self._unit_returns(tuple(others)) @ self._unit_returns((ticker,))[0]).tolist()
+        return correlations
+
+    def _look_up(self, ticker: str) -> Quote:
+        days, row = self._days, self._row
+        column = days.view.columns.get(ticker)
+        if column is None:
+            return Quote(ticker, sector=days.view.sector_of.get(ticker, UNKNOWN_SECTOR))
+        price = _known(days.view.price.item(row, column))
+        bar_row = days.last_bar_row.item(row, column)
+        true_range = _known(days.true_range.item(row, column))
+        return Quote(
+            ticker,
+            price,
+            days.dates[bar_row] if price else None,
+            bool(price) and bar_row == row - 1,
+            days.spread_bp,
+            _known(days.average_volume.item(row, column)),
+            _known(days.volatility.item(row, column)),
+            price * true_range if price and true_range else None,
+            days.sectors[column],
+            days.leveraged[column],
+            days.members.item(row, column),
+            days.ticker_problems.get((row, ticker)),
+        )
+
+    def _unit_returns(self, tickers: tuple[str, ...]) -> Grid:
+        if tickers not in self._standardised:
+            columns = np.array([self._days.view.columns.get(ticker, -1) for ticker in tickers], int)
+            recent = self._days.recent_returns[columns, max(self._row + 1 - CORRELATION_DAYS, 0) : self._row + 1]
+            centred = (recent - recent.mean(axis=1, keepdims=True, dtype=float)) * (columns >= 0)[:, None]
+            self._standardised[tickers] = centred / (np.sqrt((centred * centred).sum(axis=1, keepdims=True)) + 1e-12)
+        return self._standardised[tickers]
+
+
+def _known(value: float) -> float | None:
+    return value if value == value else None
+
+
+def _members(view: MarketView) -> Grid:
+    """Everything counts as a member until some membership is known. Funds always do."""
+    first_known = min(view.known(MEMBERSHIP, whole=True).row, default=len(view.days))
+    members = (np.arange(len(view.days)) < first_known)[:, None] | view.is_fund
+    for spell in view.known(MEMBERSHIP).itertuples():
+        members[
+            max(spell.row, 0) : view.days.searchsorted(spell.end.to_datetime64().astype(view.days.dtype)), spell.column
+        ] = True
+    return members

@@ -1,0 +1,56 @@
+"""Where the data cannot be trusted: for one ticker, or for the whole day."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.prices import BARS
+from swarm_pipeline.store.tables.quality import EVERY_TICKER, OUTAGES, VERDICTS
+
+QUARANTINE_DAYS = 5
+
+
+def ticker_problems(view: MarketView) -> dict[tuple[int, str], str]:
+    """By row and ticker. A bad row blocks its ticker for some days from when it would have been seen."""
+    rejects = view.rejects()
+    return {
+        (row, reject.ticker): f"a bad row of {reject.table} on {reject.date:%Y-%m-%d} ({reject.reason})"
+        for reject in rejects[rejects.row > view.window.start - QUARANTINE_DAYS].itertuples()
+        for row in range(reject.row, reject.row + QUARANTINE_DAYS)
+    }
+
+
+def day_problems(view: MarketView) -> dict[int, str]:
+    """By row: a benchmark that has gone stale or could not be fetched, or a table that failed its checks."""
+    has_bar = ~np.isnan(view.index.last_bar("close")[view.index.window, 0])
+    ever_priced = ~np.isnan(view.index.price[view.index.window, 0])
+    outages = view.shared(_outages)
+    unfetched = outages.row[(outages.table == BARS.name) & outages.ticker.isin([view.benchmark, EVERY_TICKER])]
+    expected = ever_priced | np.isin(np.arange(len(view.days)), unfetched)
+    stale = f"the benchmark {view.benchmark} has no bar for the previous trading day"
+    problems = dict.fromkeys(np.flatnonzero(expected & ~has_bar).tolist(), stale)
+    verdicts = view.known(VERDICTS)
+    for verdict in verdicts[~verdicts.passed].itertuples():
+        problems[verdict.row] = f"the {verdict.table} table failed its checks ({verdict.reason})"
+    return problems
+
+
+def outages_of(view: MarketView, tables: Collection[Table]) -> pd.DataFrame:
+    outages = view.shared(_outages)
+    return outages[outages.table.isin([table.name for table in tables]) & (outages.row >= 0)]
+
+
+def cut_off_cells(view: MarketView, tables: Collection[Table]) -> Grid:
+    """True where a fetch for one of `tables` failed."""
+    cells = np.zeros(view.shape, bool)
+    for outage in outages_of(view, tables).itertuples():
+        cells[outage.row, slice(None) if outage.ticker == EVERY_TICKER else view.columns.get(outage.ticker, [])] = True
+    return cells
+
+
+def _outages(view: MarketView) -> pd.DataFrame:
+    return view.known(OUTAGES, whole=True)

@@ -1,0 +1,83 @@
+"""Returns, volatility and liquidity. Returns are total returns, so a split or a dividend is no move."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarm_pipeline.market.feature import PERCENT, RATIO, WHOLE, Feature, Grid, feature
+from swarm_pipeline.market.grids import divide, forward_fill, lag, rolling_deviation, rolling_max, rolling_mean, smooth
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.tables.prices import BARS
+
+DAYS_A_YEAR = 252
+
+
+class AdjustedBars(NamedTuple):
+    """The previous day's bar on the ticker's first price basis, with dividends reinvested."""
+
+    open: Grid
+    high: Grid
+    low: Grid
+    close: Grid
+    held_close: Grid  # carried over days without a bar
+
+
+def adjusted_bars(view: MarketView) -> AdjustedBars:
+    close = view.last_bar("close")
+    reinvested = 1 + np.nan_to_num(lag(view.action("dividend")) / forward_fill(close))
+    factor = np.cumprod(np.nan_to_num(lag(view.action("split") * view.action("spinoff")), nan=1) * reinvested, axis=0)
+    open_, high, low = ((view.last_bar(name) * factor).astype(np.float32) for name in ("open", "high", "low"))
+    return AdjustedBars(open_, high, low, close * factor, forward_fill(close * factor))
+
+
+def _return_over(days: int, label: str) -> Feature:
+    def compute(view: MarketView) -> Grid:
+        bars = view.shared(adjusted_bars)
+        growth: Grid = bars.close / lag(bars.held_close, days)
+        return growth - 1
+
+    return Feature(label, "{:+.1%}", (BARS,), compute)
+
+
+return_1d = _return_over(1, "last day's return")
+return_5d = _return_over(5, "1-week return")
+return_21d = _return_over(21, "1-month return")
+return_63d = _return_over(63, "3-month return")
+return_126d = _return_over(126, "6-month return")
+
+
+@feature("volatility", PERCENT, BARS)
+def volatility(view: MarketView) -> Grid:
+    yearly: Grid = rolling_deviation(view[return_1d], 63) * DAYS_A_YEAR**0.5
+    return yearly
+
+
+@feature("average true range", PERCENT, BARS)
+def true_range(view: MarketView) -> Grid:
+    """Wilder's 14-day average, as a fraction of the price."""
+    bars = view.shared(adjusted_bars)
+    before = lag(bars.held_close)
+    ranges = np.maximum(bars.high, np.fmax(before, bars.low)) - np.minimum(bars.low, np.fmin(before, bars.high))
+    return divide(smooth(ranges, 2 * 14 - 1), bars.close)
+
+
+@feature("distance from the 52-week high", PERCENT, BARS)
+def drawdown(view: MarketView) -> Grid:
+    close = view.shared(adjusted_bars).close
+    return divide(close, rolling_max(close, DAYS_A_YEAR)) - 1
+
+
+def volume_in_todays_shares(view: MarketView, days: int) -> Grid:
+    shares = np.cumprod(view.action("split"), axis=0)
+    average: Grid = rolling_mean(view.last_bar("volume") / lag(shares), days) * shares
+    return average
+
+
+@feature("average daily volume", WHOLE, BARS)
+def average_volume(view: MarketView) -> Grid:
+    return volume_in_todays_shares(view, 20)
+
+
+@feature("this week's volume against the month's", RATIO, BARS)
+def relative_volume(view: MarketView) -> Grid:
+    return divide(volume_in_todays_shares(view, 5), view[average_volume])

@@ -1,0 +1,48 @@
+"""Stops and targets. `side` is 1 for a long and -1 for a short."""
+
+from swarm_pipeline.core.account import Position
+from swarm_pipeline.core.quote import Quote
+from swarm_pipeline.core.settings.limits import Limits
+
+
+def to_tick(price: float) -> float:
+    """Brokers take cents from a dollar up, and four decimals below."""
+    return round(price, 2 if price >= 1 else 4)
+
+
+def first_exits(side: int, price: float, atr: float | None, limits: Limits) -> tuple[float, float] | None:
+    """The stop and target of a new entry, or None where no sound pair exists."""
+    if limits.exits == "percent":
+        risk = price * limits.stop_loss
+        reward = risk * limits.reward_to_risk
+    elif atr:
+        risk, reward = atr * limits.stop_atr, atr * limits.target_atr
+    else:
+        return None
+    risk = min(risk, _trail_distance(price, atr, limits) or risk)
+    stop, target = to_tick(price - side * risk), to_tick(max(price + side * reward, price / 100))
+    return (stop, target) if min(stop, target) > 0 and side * stop < side * price < side * target else None
+
+
+def trailed_stop(position: Position, quote: Quote, limits: Limits) -> float | None:
+    """A tighter stop than the position has, if the price calls for one.
+
+    A stop never loosens, so trailing each fresh price trails the peak without having to remember it.
+    """
+    if not (quote.fresh and quote.price):
+        return None
+    side = 1 if position.quantity > 0 else -1
+    if position.stop is None:
+        exits = first_exits(side, quote.price, quote.atr, limits)
+        return exits[0] if exits else None
+    distance = _trail_distance(quote.price, quote.atr, limits)
+    if distance is None:
+        return None
+    stop = to_tick(quote.price - side * distance)
+    return stop if stop > 0 and side * position.stop < side * stop < side * quote.price else None
+
+
+def _trail_distance(price: float, atr: float | None, limits: Limits) -> float | None:
+    if limits.exits == "atr":
+        return atr * limits.stop_atr if atr else None
+    return price * limits.trail if limits.trail else None

@@ -1,0 +1,48 @@
+"""What the account has at stake, counting working orders and what the gate has just approved."""
+
+from collections import defaultdict
+
+from swarm_pipeline.core.account import Account
+from swarm_pipeline.core.quote import Market
+
+
+class Exposure:
+    def __init__(self, account: Account, market: Market) -> None:
+        self._market = market
+        self.entries_today = account.entries_today
+        self.shares = {ticker: position.quantity for ticker, position in account.positions.items()}
+        self.closable = {ticker: abs(shares) for ticker, shares in self.shares.items()}
+        self.dollars = {ticker: abs(position.value) for ticker, position in account.positions.items()}
+        for order in account.pending:
+            held = account.positions.get(order.ticker)
+            if held and held.quantity * order.quantity < 0:
+                # It frees no room until it fills, but its shares cannot be sold a second time.
+                self.closable[order.ticker] -= abs(order.quantity)
+            else:
+                self._grow(order.ticker, order.quantity, order.price)
+        self._by_sector: dict[str, float] | None = None
+
+    def in_sector(self, sector: str) -> float:
+        if self._by_sector is None:
+            self._by_sector = defaultdict(float)
+            for ticker, dollars in self.dollars.items():
+                self._by_sector[self._market.quote(ticker).sector] += dollars
+        return self._by_sector[sector]
+
+    def enter(self, ticker: str, signed_shares: int, price: float) -> None:
+        self._grow(ticker, signed_shares, price)
+        self.entries_today += 1
+
+    def reduce(self, ticker: str, shares: int) -> None:
+        self.closable[ticker] -= shares
+        kept = 1 - shares / abs(self.shares[ticker])
+        self.shares[ticker] -= shares if self.shares[ticker] > 0 else -shares
+        self.dollars[ticker] *= kept
+        if not self.shares[ticker]:
+            del self.shares[ticker], self.dollars[ticker]
+        self._by_sector = None
+
+    def _grow(self, ticker: str, signed_shares: float, price: float) -> None:
+        self.shares[ticker] = self.shares.get(ticker, 0) + signed_shares
+        self.dollars[ticker] = self.dollars.get(ticker, 0) + abs(signed_shares) * price
+        self._by_sector = None

@@ -1,0 +1,75 @@
+"""The one door to a broker."""
+
+import math
+from functools import cached_property
+
+from swarm_pipeline.core.account import Account
+from swarm_pipeline.core.orders import Action, Entry, Reduction, Refusal
+from swarm_pipeline.core.quote import Market
+from swarm_pipeline.core.settings.limits import Limits
+from swarm_pipeline.portfolio.exits import first_exits
+from swarm_pipeline.risk import rules
+from swarm_pipeline.risk.approval import Approval, _issue
+from swarm_pipeline.risk.exposure import Exposure
+
+SMALLEST_TRIM = 0.0025  # of equity; trimming to less would spend a position slot on dust
+
+
+class Gate:
+    """Checks one batch of orders against one account. Each approval uses up room for those that follow."""
+
+    def __init__(self, market: Market, account: Account, limits: Limits) -> None:
+        self._market, self._account, self._limits = market, account, limits
+
+    def check(self, ticker: str, action: Action, quantity: int, reason: str) -> Approval | Refusal:
+        """Approve the order, trimmed if it is too large, or refuse it with every reason."""
+        return (self._check_entry if action.is_entry else self._check_reduction)(ticker, action, quantity, reason)
+
+    def _check_reduction(self, ticker: str, action: Action, quantity: int, reason: str) -> Approval | Refusal:
+        position = self._account.positions.get(ticker)
+        if position is None or Action.reducing(position.quantity) is not action:
+            return Refusal(ticker, action, quantity, None, {"nothing_held": f"there is no position to {action}"})
+        price = position.price if 0 < position.price < math.inf else None
+        allowed = min(quantity, int(self._exposure.closable[ticker]))
+        if allowed < 1:
+            return Refusal(ticker, action, quantity, price, {"nothing_held": f"no whole share is left to {action}"})
+        self._exposure.reduce(ticker, allowed)
+        note = f"; trimmed from {quantity} to what is held" if allowed < quantity else ""
+        return _issue(Reduction(ticker, action, allowed, price, reason + note))
+
+    def _check_entry(self, ticker: str, action: Action, quantity: int, reason: str) -> Approval | Refusal:
+        account, limits, exposure = self._account, self._limits, self._exposure
+        quote = self._market.quote(ticker)
+        objections = dict(self._account_objections)
+        objections.update(rules.ticker_objections(quote, action, limits))
+        objections.update(rules.book_objections(ticker, action, self._market, account, exposure, limits))
+        price = quote.price
+        if not (price and quote.priced_on and 0 < price < math.inf):
+            return Refusal(ticker, action, quantity, None, objections)
+
+        binding = [
+            cap for cap in rules.caps(quote, price, account, exposure, limits) if not cap.room >= quantity * price
+        ]
+        least = max(price, SMALLEST_TRIM * account.equity)
+        objections.update((cap.rule, f"there is no room under {cap}") for cap in binding if not cap.room >= least)
+        if quantity < 1:
+            objections["size"] = "the size wanted is less than one share"
+        exits = first_exits(action.sign, price, quote.atr, limits)
+        if exits is None:
+            objections["stop"] = "no sound stop and target can be set for it"
+        if objections or exits is None:
+            return Refusal(ticker, action, quantity, price, objections)
+
+        if binding:
+            reason += f"; trimmed from {quantity} by {' and '.join(map(str, binding))}"
+            quantity = int(min(cap.room for cap in binding) / price)
+        exposure.enter(ticker, action.sign * quantity, price)
+        return _issue(Entry(ticker, action, quantity, price, quote.priced_on, *exits, reason))
+
+    @cached_property
+    def _exposure(self) -> Exposure:
+        return Exposure(self._account, self._market)
+
+    @cached_property
+    def _account_objections(self) -> dict[str, str]:
+        return dict(rules.account_objections(self._market, self._account, self._limits))

@@ -1,0 +1,108 @@
+"""The entry rules, by name. An objection refuses an entry; a cap says how many dollars may still go into it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.account import Account
+from swarm_pipeline.core.orders import Action
+from swarm_pipeline.core.quote import Market, Quote
+from swarm_pipeline.core.settings.limits import Limits
+from swarm_pipeline.risk.exposure import Exposure
+
+Objections = Iterator[tuple[str, str]]
+
+# Once one of these refuses an entry, it would refuse the next candidate too.
+ACCOUNT_WIDE = frozenset(
+    {
+        "halted",
+        "account",
+        "data",
+        "daily_loss",
+        "weekly_loss",
+        "drawdown",
+        "entries_per_day",
+        "open_positions",
+        "cash_reserve",
+    }
+)
+
+
+class Cap(NamedTuple):
+    rule: str
+    room: float
+    limit: float
+    wording: str
+
+    def __str__(self) -> str:
+        return self.wording.format(self.limit * 100)
+
+
+def account_objections(market: Market, account: Account, limits: Limits) -> Objections:
+    if account.halted:
+        yield "halted", f"entries are halted: {account.halted}"
+    if not 0 < account.equity < math.inf:
+        yield "account", "the account's equity is unknown or gone"
+    if market.problem:
+        yield "data", market.problem
+    for rule, since, limit, period in (
+        ("daily_loss", account.day_start_equity, limits.max_daily_loss, "on the day"),
+        ("weekly_loss", account.week_start_equity, limits.max_weekly_loss, "on the week"),
+        ("drawdown", account.peak_equity, limits.max_drawdown, "from its peak"),
+    ):
+        if (loss := account.loss_since(since)) >= limit - 1e-12:
+            yield rule, f"equity is down {loss:.1%} {period}, and the limit is {limit * 100:g}%"
+
+
+def ticker_objections(quote: Quote, action: Action, limits: Limits) -> Objections:
+    if quote.price is None or quote.priced_on is None or not 0 < quote.price < math.inf:
+        yield "price", "its price is unknown"
+    elif not quote.fresh:
+        yield "price", f"its price is stale, from {quote.priced_on}"
+    elif quote.price < limits.min_price:
+        yield "min_price", f"its price of ${quote.price:.2f} is under the ${limits.min_price:g} minimum"
+    if quote.problem:
+        yield "ticker_data", quote.problem
+    if quote.ticker in limits.blocklist:
+        yield "blocklist", "it is on the blocklist"
+    if action is Action.SHORT and not limits.allow_shorts:
+        yield "shorts", "shorts are off"
+    if quote.leveraged and not limits.allow_leveraged_funds:
+        yield "leveraged", "it is a leveraged fund"
+    if limits.members_only and not quote.member:
+        yield "membership", "it is not in the imported index on this day (limits.members_only)"
+    if quote.spread_bp is None or not quote.spread_bp >= 0:
+        yield "spread", "its spread is unknown"
+    elif quote.spread_bp > limits.max_spread_bp:
+        yield "spread", f"its spread of {quote.spread_bp:.0f} bp is over the {limits.max_spread_bp:g} bp limit"
+    if quote.average_volume is None or not quote.average_volume >= 0:
+        yield "volume", "its average volume is unknown"
+
+
+def book_objections(
+    ticker: str, action: Action, market: Market, account: Account, exposure: Exposure, limits: Limits
+) -> Objections:
+    if exposure.shares.get(ticker, 0) * action.sign < 0:
+        yield "opposite_side", "the opposite position has to be closed first"
+    if ticker not in exposure.shares and len(exposure.shares) >= limits.max_positions:
+        yield "open_positions", f"all {limits.max_positions} position slots are taken"
+    if exposure.entries_today >= limits.max_entries_per_day:
+        yield "entries_per_day", f"the day's {limits.max_entries_per_day} entries are used"
+    stopped = account.stopped_out.get(ticker)
+    if stopped and market.date <= (last_rest_day := calendar.shift(stopped, limits.rest_days)):
+        yield "resting", f"it was stopped out on {stopped} and rests through {last_rest_day}"
+
+
+def caps(quote: Quote, price: float, account: Account, exposure: Exposure, limits: Limits) -> Iterator[Cap]:
+    """Longs and shorts count alike, so the proceeds of a short are never cash to spend."""
+    equity = account.equity
+    held = max(exposure.dollars.get(quote.ticker, 0), abs(exposure.shares.get(quote.ticker, 0)) * price)
+    yield Cap("position", limits.max_position * equity - held, limits.max_position, "the {:g}% position cap")
+    sector_room = limits.max_sector * equity - exposure.in_sector(quote.sector)
+    yield Cap("sector", sector_room, limits.max_sector, "the {:g}% cap on its sector")
+    cash_room = (1 - limits.cash_reserve) * equity - sum(exposure.dollars.values())
+    yield Cap("cash_reserve", cash_room, limits.cash_reserve, "the {:g}% cash reserve")
+    if quote.average_volume is not None and quote.average_volume >= 0:
+        volume_room = limits.max_volume_share * quote.average_volume * price
+        yield Cap("volume", volume_room, limits.max_volume_share, "the cap of {:g}% of average volume")

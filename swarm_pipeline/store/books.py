@@ -1,0 +1,107 @@
+"""A book holds the derived tables of one way of deciding, so that changing the settings never overwrites another's."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.store.delta import Store, write_atomically
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.book import DECISIONS, PROVENANCE
+
+
+@dataclass(frozen=True)
+class Book:
+    folder: Path
+    spec: Mapping[str, Any]  # every setting that bears on its rows, in the layout of swarm.toml
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def tickers(self) -> tuple[str, ...]:
+        return tuple(self.spec["tickers"])
+
+    @property
+    def store(self) -> Store:
+        return Store(self.folder)
+
+    @property
+    def settings(self) -> Settings:
+        return Settings.model_validate(self.spec)
+
+    def frozen_days(self) -> list[date]:
+        return [day.date() for day in self.store.read(DECISIONS, columns=["date"], mode=["live"]).date]
+
+    def write(self, table: Table, rows: pd.DataFrame, start: date, end: date, **among: Collection[str]) -> None:
+        """Replace a window, except for the days that were decided live."""
+        self.store.replace(table, rows, start, end, self.frozen_days(), **among)
+
+    def mark_as_last_run(self) -> None:
+        if not (self.folder / "book.json").exists():
+            write_atomically(self.folder / "book.json", json.dumps(self.spec, indent=1))
+        write_atomically(self.folder.parent / "last.txt", self.name)
+
+    def record_provenance(self, table_versions: Mapping[str, int]) -> str:
+        """Store what a computation was based on, and return the name by which its rows cite that."""
+        record = {
+            "table_versions": json.dumps(table_versions, sort_keys=True),
+            "code_version": version("swarm-pipeline"),
+            "settings": json.dumps(self.spec, sort_keys=True),
+        }
+        name = fingerprint(record, 12)
+        self.store.upsert(PROVENANCE, pd.DataFrame([{"provenance": name, **record}]))
+        return name
+
+    def inputs_as_they_were(self, home: Home, provenance: str) -> Store:
+        return Store(home.data, json.loads(self.store.read(PROVENANCE, provenance=[provenance]).table_versions[0]))
+
+
+def fingerprint(value: Any, length: int) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def book_for(home: Home, tickers: Sequence[str], analysts: Sequence[str], name: str | None = None) -> Book:
+    """The book of these settings. A name given by the user stays bound to the settings that it first ran with."""
+    spec = home.settings.deciding() | {"tickers": list(tickers), "analysts": list(analysts)}
+    book = Book(_folder(home, name or f"{spec['preset']}-{fingerprint(spec, 8)}"), spec)
+    if name and (book.folder / "book.json").exists():
+        bound = stored_book(home, name).spec
+        if changed := [key for key in spec if spec[key] != bound.get(key)]:
+            raise SwarmError(
+                f"The book {name} is bound to other {', '.join(changed)}: see {book.folder / 'book.json'}. "
+                "Run it with those, or choose another name."
+            )
+    return book
+
+
+def stored_book(home: Home, name: str | None = None) -> Book:
+    """The named book, else the one that ran last."""
+    last = home.data / "books" / "last.txt"
+    if not name and not last.exists():
+        raise SwarmError(f"Nothing has run in {home.path} yet. Start with `swarm run` or `swarm backfill`.")
+    folder = _folder(home, name or last.read_text(encoding="utf-8"))
+    if not (folder / "book.json").exists():
+        raise SwarmError(f"There is no book {folder.name}. The books are: {', '.join(book_names(home)) or 'none'}.")
+    return Book(folder, json.loads((folder / "book.json").read_text(encoding="utf-8")))
+
+
+def book_names(home: Home) -> list[str]:
+    return sorted(file.parent.name for file in home.data.glob("books/*/book.json"))
+
+
+def _folder(home: Home, name: str) -> Path:
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
+        raise SwarmError(f"{name!r} cannot name a book. Use up to 64 letters, digits, dashes and underscores.")
+    return home.data / "books" / name
