@@ -18,7 +18,7 @@ LAST_DAY = date(2024, 12, 31)
 YEAR = 252
 YEARS_BEFORE = 5  # of accounts and macro series before the first bar
 QUALITY_HALF_LIFE = 2 * YEAR
-CHURN_FROM = 20  # a smaller market keeps every ticker listed throughout
+CHURN_FROM = 50  # a smaller market keeps every ticker listed throughout
 FIRST_CIK = 9_000_000_001  # far beyond any that the SEC has issued
 
 _SYLLABLES = (
@@ -75,7 +75,7 @@ def _companies(rng: np.random.Generator, count: int, days: int) -> pd.DataFrame:
     stems = ["".join(parts) for parts in product(*map(str.split, _SYLLABLES))]
     stem = pd.Series(rng.choice(sorted(set(stems)), count, replace=False), dtype="str")
     # Listing and delisting are drawn blind, so neither says anything about returns.
-    churn = min(0.015 * days / YEAR, 0.25) if count >= CHURN_FROM else 0.0
+    churn = 0.005 * days / YEAR if count >= CHURN_FROM else 0.0
     fate, when = rng.random(count), rng.integers(days, size=count)
     return pd.DataFrame(
         {
