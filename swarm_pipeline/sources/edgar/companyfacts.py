@@ -1,0 +1,104 @@
+"""Turns the SEC's companyfacts document into rows of the fundamentals table.
+
+Filings are replayed in order, and each day's row is written before the next is read, so none can see a later one.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.sources.edgar.statements import DOMESTIC_FORMS, Statement, read_statements
+from swarm_pipeline.sources.edgar.trailing import SLACK, YEAR, Ledger
+from swarm_pipeline.store.tables.fundamentals import BALANCES, FLOWS, FUNDAMENTALS, YEAR_AGO
+
+CARRY_DAYS = 300  # a figure that only annual reports give lasts through the three quarters that follow
+
+
+class ShareCount(NamedTuple):
+    outstanding: float | None  # as reported
+    listed: float | None
+    as_of: int
+
+
+def parse_companyfacts(document: Mapping[str, Any]) -> pd.DataFrame:
+    """One row per filing date, holding what was known once that day's filings were out."""
+    try:
+        cik, statements = int(document["cik"]), read_statements(document["facts"])
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        raise SwarmError(
+            f"This is not a whole SEC companyfacts document ({error!r}). Download it again from data.sec.gov."
+        ) from error
+    return FUNDAMENTALS.conform(pd.DataFrame(_replay(statements)).assign(cik=cik, source="edgar"))
+
+
+def _replay(statements: list[Statement]) -> Iterator[dict[str, Any]]:
+    ledgers: dict[str | None, dict[str, Ledger]] = defaultdict(lambda: defaultdict(Ledger))
+    period_end, currency, count = 0, None, None
+    for filed, same_day in groupby(statements, lambda statement: statement.filed):
+        for statement in same_day:
+            for name, readings in statement.money.items():
+                ledgers[statement.currency][name].record(filed, readings)
+            if statement.period_end >= max(period_end, 1):  # an amendment of an older period changes neither
+                period_end, currency = statement.period_end, statement.currency
+                count = _share_count(statement) or count
+        if not period_end:
+            continue
+        row = {
+            "filed": date.fromordinal(filed),
+            "period_end": date.fromordinal(period_end),
+            "form": statement.form,
+            "accession": statement.accession,
+            "currency": currency,
+            **_money(ledgers[currency], period_end),
+        }
+        if count and count.as_of >= period_end - CARRY_DAYS:
+            row["shares_outstanding"], row["listed_shares"] = count.outstanding, count.listed
+            row["shares_as_of"] = date.fromordinal(count.as_of)
+        yield row
+
+
+def _money(ledgers: Mapping[str, Ledger], period_end: int) -> dict[str, float | None]:
+    figures, ends = {}, {}
+    for column in (*FLOWS, *BALANCES):
+        ledger = ledgers[column.removesuffix("_ttm")]
+        value_at = ledger.twelve_months if column in FLOWS else ledger.balance
+        ends[column], figures[column] = _newest(value_at, ledger.ends(period_end - CARRY_DAYS, period_end))
+    for earlier, column in YEAR_AGO.items():
+        ledger, then = ledgers[column.removesuffix("_ttm")], ends[column] - YEAR
+        value_at = partial(ledger.twelve_months, like_for_like=True) if column in FLOWS else ledger.balance
+        _, figures[earlier] = _newest(value_at, ledger.ends(then - SLACK, then + SLACK))
+    return figures
+
+
+def _newest(value_at: Callable[[int], float | None], ends: list[int]) -> tuple[int, float | None]:
+    return next(((end, value) for end in ends if (value := value_at(end)) is not None), (0, None))
+
+
+def _share_count(statement: Statement) -> ShareCount | None:
+    """The cover's count, else the balance sheet's. With neither, the weighted count serves for market value alone."""
+    (counted, cover), (_, balance), (_, weighted) = (
+        _last_count(statement, name) for name in ("cover_shares", "balance_shares", "weighted_shares")
+    )
+    if not (listed := cover or balance or weighted):
+        return None
+    # A foreign filer's ticker is usually a receipt for some other number of shares.
+    domestic = statement.form.startswith((*DOMESTIC_FORMS, "8-K"))
+    # Financial statements, unlike the cover, are restated for splits up to the day on which they are issued.
+    return ShareCount(cover or balance, listed if domestic else None, counted if cover else statement.filed)
+
+
+def _last_count(statement: Statement, name: str) -> tuple[int, float | None]:
+    """The count for the latest and shortest period, unless it is only a comparison with an earlier one."""
+    current = [
+        (period.end, period.start, reading.value)
+        for period, reading in statement.shares[name].items()
+        if reading.value > 0 and period.end >= statement.period_end - SLACK
+    ]
+    end, _, value = max(current, default=(0, 0, None))
+    return end, value
