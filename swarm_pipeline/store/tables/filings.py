@@ -6,7 +6,7 @@ _FILING = {"cik": COUNT, "filed": DATE, "accession": TEXT, "form": TEXT}
 
 FILINGS = Table(
     "filings",
-    "The index of 10-K, 10-Q, 8-K and Form 4 filings.",
+    "The index of annual and quarterly reports, 8-Ks and Form 4s.",
     {**_FILING, "period": DATE, "items": TEXT, "url": TEXT, "source": TEXT},  # 8-K items read "2.02,9.01"
     key=("cik", "accession"),
     dated_by="filed",

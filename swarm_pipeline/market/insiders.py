@@ -1,0 +1,104 @@
+"""What insiders chose to buy and sell, by the day on which their Form 4 could be read.
+
+Only open-market trades in the shares themselves are opinions: awards, exercises, gifts and tax withholding are not.
+A company with no Form 4 of any kind in the window is unknown rather than quiet.
+"""
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.market.feature import WHOLE, Grid, feature
+from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.tables.filings import INSIDER_TRADES
+
+WINDOW = 63  # trading days, or about 90 on the calendar
+DOLLARS = "${:,.0f}"
+
+_TERMS = ("traded", "code", "shares", "price")
+
+
+@feature("insider purchases in 90 days", DOLLARS, INSIDER_TRADES)
+def insider_purchases(view: MarketView) -> Grid:
+    bought = _purchases(view)
+    return _where_covered(view, _standing(view, bought, bought.dollars))
+
+
+@feature("unplanned insider sales in 90 days", DOLLARS, INSIDER_TRADES)
+def insider_sales(view: MarketView) -> Grid:
+    trades = view.shared(_trades)
+    sold = trades[(trades.code == "S") & trades.derivative.ne(True) & trades.planned.ne(True)]
+    return _where_covered(view, _standing(view, sold, sold.dollars))
+
+
+@feature("insiders' net buying as a share of their trading", "{:+.0%}", INSIDER_TRADES)
+def insider_balance(view: MarketView) -> Grid:
+    """From -1, all sales, to 1, all purchases; unknown when there were neither."""
+    bought, sold = view[insider_purchases], view[insider_sales]
+    return divide(bought - sold, bought + sold)
+
+
+@feature("insiders buying in 90 days", WHOLE, INSIDER_TRADES)
+def insider_buyers(view: MarketView) -> Grid:
+    """Those who file together count as one."""
+    bought = _purchases(view)
+    buyer = [bought.column, bought.owners.fillna("")]
+    counted_until = bought.until.groupby(buyer).cummax().groupby(buyer).shift().fillna(-np.inf)
+    return _where_covered(view, _standing(view, bought.assign(row=np.maximum(bought.row, counted_until)), 1.0))
+
+
+def _trades(view: MarketView) -> pd.DataFrame:
+    """Each trade counts from its `row` `until` the window ends or an amendment restates it."""
+    trades = view.known(INSIDER_TRADES, [*_TERMS, "shares_after", "owners", "derivative", "planned", "amends"])
+    # A fund and its partners sometimes report one block on separate forms, down to the same holding afterwards.
+    block = trades.groupby(["column", *_TERMS, "shares_after"]).accession.transform("first").fillna(trades.accession)
+    trades = trades[(block == trades.accession) | trades.amends.notna() | (trades.shares_after <= trades.shares)]
+    # A correction is not fresh news, so it leaves the window when its original does.
+    trades = trades.assign(original=trades.amends.fillna(trades.filed).clip(upper=trades.filed))
+    filed, original = calendar.all_days().searchsorted(
+        trades[["filed", "original"]].to_numpy("datetime64[D]").T, "right"
+    )
+    until = np.fmin(trades.row + WINDOW - (filed - original), _restated_on(trades))
+    return trades.assign(dollars=(trades.shares * trades.price).abs().fillna(0).round(), until=until)
+
+
+def _restated_on(trades: pd.DataFrame) -> pd.Series:
+    """A 4/A names its original by date alone and may restate only some lines, so each replaces its closest match."""
+    lines = trades.reset_index(names="place")
+    same_form = ["column", "owners", "original", "derivative"]
+    pairs = lines.merge(lines[lines.amends.notna()], on=same_form, suffixes=("", "_new"))
+    pairs["differences"] = sum(pairs[term].ne(pairs[f"{term}_new"]).astype(int) for term in _TERMS)
+    later = (pairs.place_new > pairs.place) | pairs.amends.isna()
+    pairs = pairs[later & (pairs.accession_new != pairs.accession) & (pairs.differences <= 2)]
+    restated_on: dict[int, int] = {}
+    matched = set()
+    for pair in pairs.sort_values(["row_new", "accession_new", "differences", "place"]).itertuples():
+        if pair.place not in restated_on and pair.place_new not in matched:
+            restated_on[pair.place] = pair.row_new
+            matched.add(pair.place_new)
+    return pd.Series(restated_on, dtype=float).reindex(trades.index)
+
+
+def _purchases(view: MarketView) -> pd.DataFrame:
+    trades = view.shared(_trades)
+    return trades[(trades.code == "P") & trades.derivative.ne(True)]
+
+
+def _standing(view: MarketView, trades: pd.DataFrame, values: pd.Series | float) -> Grid:
+    """The sum of `values` over the trades that count on each day."""
+    first = trades.row.clip(0, len(view.days)).astype(int)
+    until = trades.until.clip(first, len(view.days)).astype(int)
+    steps = np.zeros((len(view.days) + 1, len(view.tickers)))
+    np.add.at(steps, (first, trades.column), values)
+    np.subtract.at(steps, (until, trades.column), values)
+    return steps[:-1].cumsum(axis=0)
+
+
+def _is_covered(view: MarketView) -> Grid:
+    trades = view.shared(_trades)
+    return _standing(view, trades.assign(until=trades.row + WINDOW), 1.0) > 0
+
+
+def _where_covered(view: MarketView, values: Grid) -> Grid:
+    return np.where(view.shared(_is_covered), values, np.nan)

@@ -1,0 +1,129 @@
+"""The economy as it had been published by each day. Rates are fractions, and every grid is a single column."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.market.feature import PERCENT, Grid, feature
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.sources.macro.series import SCHEDULES
+from swarm_pipeline.store.tables.macro import MACRO
+
+RATE = "{:.2%}"
+RATE_CHANGE = "{:+.2%}"
+
+_HOLIDAY_SLACK = pd.Timedelta(days=6)
+
+
+class _Reading(NamedTuple):
+    """A series on each day."""
+
+    released: Grid  # its last release
+    period: Grid  # its newest period
+    now: Grid  # the value for that period
+    before: Grid  # the value for some months earlier, as revised by that day
+    revised: Grid
+
+
+@feature("10-year yield", RATE, MACRO)
+def ten_year_yield(view: MarketView) -> Grid:
+    return _read(view, "DGS10").now / 100
+
+
+@feature("six-month change in the 10-year yield", RATE_CHANGE, MACRO)
+def rate_trend(view: MarketView) -> Grid:
+    return _difference(view, "DGS10", 6) / 100
+
+
+@feature("10-year yield over the short rate", RATE_CHANGE, MACRO)
+def yield_curve(view: MarketView) -> Grid:
+    """Against the three-month bill, else the two-year note, else the federal funds rate."""
+    short = _read(view, "DGS3MO").now
+    for substitute in ("DGS2", "FEDFUNDS"):
+        short = np.where(np.isnan(short), _read(view, substitute).now, short)
+    spread: Grid = (_read(view, "DGS10").now - short) / 100
+    return spread
+
+
+@feature("inflation", PERCENT, MACRO)
+def inflation(view: MarketView) -> Grid:
+    return _yearly_growth(view, "CPIAUCSL", 12)
+
+
+@feature("twelve-month change in unemployment", "{:+.1%}", MACRO)
+def unemployment_trend(view: MarketView) -> Grid:
+    return _difference(view, "UNRATE", 12) / 100
+
+
+@feature("three-month payroll growth, annualised", PERCENT, MACRO)
+def payroll_growth(view: MarketView) -> Grid:
+    return _yearly_growth(view, "PAYEMS", 3)
+
+
+@feature("quarterly GDP growth, annualised", PERCENT, MACRO)
+def gdp_growth(view: MarketView) -> Grid:
+    return _yearly_growth(view, "GDPC1", 3)
+
+
+@feature("VIX", "{:.1f}", MACRO)
+def vix(view: MarketView) -> Grid:
+    return _read(view, "VIXCLS").now
+
+
+@feature("one-month change in the VIX", "{:+.1f}", MACRO)
+def vix_change(view: MarketView) -> Grid:
+    return _difference(view, "VIXCLS", 1)
+
+
+def revised_series(view: MarketView) -> list[str]:
+    """The series for which some day in the view's window saw a later revision, for want of a vintage."""
+    return [
+        name for name, each in SCHEDULES.items() if each.is_revised and _read(view, name).revised[view.window].any()
+    ]
+
+
+def _difference(view: MarketView, series: str, months: int) -> Grid:
+    reading = _read(view, series, months)
+    difference: Grid = reading.now - reading.before
+    return difference
+
+
+def _yearly_growth(view: MarketView, series: str, months: int) -> Grid:
+    reading = _read(view, series, months)
+    growth: Grid = (reading.now / reading.before) ** (12 / months) - 1
+    return growth
+
+
+def _all_rows(view: MarketView) -> pd.DataFrame:
+    return view.known(MACRO)
+
+
+def _read(view: MarketView, series: str, months: int = 0) -> _Reading:
+    """Vintages and revised values are never mixed, since revisions move a series' whole level."""
+    rows = view.shared(_all_rows)
+    rows, schedule, days = rows[rows.series == series], SCHEDULES[series], view.days[:, None]
+    is_revised = rows.revised.eq(True)
+    published, revised = _as_of(view, rows[~is_revised], months), _as_of(view, rows[is_revised], months)
+    has_vintage = days - published.released <= schedule.vintage_life
+    use_revised = ~has_vintage & ~np.isnat(revised.period) & ~(revised.period <= published.period)
+    chosen = _Reading(*(np.where(use_revised, *pair) for pair in zip(revised, published, strict=True)))
+    fresh = days - chosen.period <= schedule.stale_after
+    return chosen._replace(now=np.where(fresh, chosen.now, np.nan), revised=use_revised & fresh)
+
+
+def _as_of(view: MarketView, rows: pd.DataFrame, months: int) -> _Reading:
+    releases = rows.assign(period=rows.period.cummax()).drop_duplicates("released", keep="last")
+    periods = np.unique(rows.period.to_numpy())
+    wanted = (releases.period - pd.DateOffset(months=months)).to_numpy(periods.dtype)
+    nearest = periods[np.maximum(periods.searchsorted(wanted, side="right") - 1, 0)]
+    now, before = (
+        pd.merge_asof(releases[["released"]].assign(period=period), rows, on="released", by="period")
+        for period in (releases.period, nearest)
+    )
+    # Revised values taken from two different vintages can be on different bases.
+    comparable = (now.revised.ne(True) | (now.source.fillna("") == before.source.fillna(""))).to_numpy()
+    found = (nearest <= wanted) & (wanted - nearest <= _HOLIDAY_SLACK) & comparable
+    at = view.latest(releases)
+    columns = (releases.released, releases.period, now.value, before.value.where(found), now.revised)
+    return _Reading(*(each.reset_index(drop=True).reindex(at[:, 0]).to_numpy()[:, None] for each in columns))

@@ -1,0 +1,1 @@
+"""SEC EDGAR: its documents, read from files or fetched."""

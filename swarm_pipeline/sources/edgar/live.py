@@ -1,0 +1,169 @@
+"""Keeps the store up to date from EDGAR: one request for each company's index, and more only for what is new in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date, timedelta
+
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.sources.edgar.client import NotOnEdgar, Sec
+from swarm_pipeline.sources.edgar.companyfacts import parse_companyfacts
+from swarm_pipeline.sources.edgar.documents import Documents
+from swarm_pipeline.sources.edgar.records import MALFORMED, Records, save_listings
+from swarm_pipeline.sources.edgar.submissions import base_form, parse_page
+from swarm_pipeline.sources.edgar.tickers import parse_ticker_map
+from swarm_pipeline.sources.edgar.wanted import Gap
+from swarm_pipeline.sources.fetch_log import FetchLog
+from swarm_pipeline.sources.fetching import Failure, Need, Report, Source, fetch_each
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.companies import COMPANIES
+from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
+
+TICKERS_URL = "https://www.sec.gov/files/company_tickers_exchange.json"
+SUBMISSIONS_URL = "https://data.sec.gov/submissions/{}"
+FACTS_URL = "https://data.sec.gov/api/xbrl/companyfacts/CIK{:010d}.json"
+COMPANIES_PER_SAVE = 25  # so that an interrupted first fetch keeps most of its work
+
+_PROVIDER = "edgar"
+_TABLES = (FUNDAMENTALS, FILINGS, INSIDER_TRADES, FILING_SECTIONS)
+_TABLE_OF_FORM = {"4": INSIDER_TRADES, "8-K": FILINGS, "10-Q": FILING_SECTIONS, "10-K": FILING_SECTIONS}
+
+
+def fetch_edgar(need: Need) -> Report:
+    sec, report = Sec(need.home), Report()
+    tickers_by_cik = _company_numbers(sec, need, report)
+    log = FetchLog(need.store, FILINGS)
+    gaps = {cik: gap for cik in tickers_by_cik if (gap := _gap(log, cik, need))}
+    for at in range(0, len(gaps), COMPANIES_PER_SAVE):
+        batch = _Batch(sec, need, dict(list(gaps.items())[at : at + COMPANIES_PER_SAVE]))
+        fetch_each(batch.fetch_company, batch.gaps)
+        report.ingested += batch.records.save(need.store)
+        report.notes += batch.notes
+        for (cik, table), reason in batch.failed.items():
+            since = None if batch.still_usable(cik, table) else gaps[cik].start
+            report.failures += [Failure(table, _PROVIDER, reason, ticker, since) for ticker in tickers_by_cik[cik]]
+        whole = batch.gaps.keys() - {cik for cik, _ in batch.failed}
+        log.record({str(cik): (gaps[cik].documents_from, gaps[cik].end) for cik in whole})
+    if reached := [gap.documents_from for gap in gaps.values() if gap.documents_from > gap.start]:
+        report.notes.append(
+            f"Form 4s and report text were fetched from {max(reached)} on. Each run goes a year further back."
+        )
+    return report
+
+
+def probe_edgar(home: Home) -> str:
+    with _expecting("list of tickers"):
+        return f"the SEC lists {len(parse_ticker_map(Sec(home).json(TICKERS_URL))):,} tickers"
+
+
+EDGAR = Source(_PROVIDER, _TABLES, fetch_edgar, probe_edgar)
+
+
+def _company_numbers(sec: Sec, need: Need, report: Report) -> dict[int, list[str]]:
+    """The tickers of each company. A ticker that the SEC does not list is looked up once a day."""
+    stored = need.store.read(COMPANIES, ticker=need.tickers)
+    settled = stored.ticker[stored.cik.notna() | stored.kind.isin(["fund", "leveraged_fund"])]
+    log, today = FetchLog(need.store, COMPANIES, "looked_up_at_sec"), calendar.now().date()
+    unknown = [ticker for ticker in sorted(set(need.tickers) - set(settled)) if log.missing(ticker, today, today)]
+    if unknown:
+        try:
+            with _expecting("list of tickers"):
+                listed = parse_ticker_map(sec.json(TICKERS_URL))
+        except SwarmError as error:
+            report.failures += [Failure(table, _PROVIDER, str(error), each) for table in _TABLES for each in unknown]
+        else:
+            report.ingested.append(save_listings(need.store, listed[listed.ticker.isin(unknown)]))
+            log.record(dict.fromkeys(unknown, (today, today)))
+            if unlisted := sorted(set(unknown) - set(listed.ticker)):
+                report.notes.append(f"The SEC lists no company for {', '.join(unlisted)}, so there are no filings.")
+            stored = need.store.read(COMPANIES, ticker=need.tickers)
+    companies = stored[stored.cik.notna() & ~stored.kind.isin(["fund", "leveraged_fund"])]
+    return {int(cik): list(rows.ticker) for cik, rows in companies.groupby("cik")}
+
+
+def _gap(log: FetchLog, cik: int, need: Need) -> Gap | None:
+    today = calendar.now().date()
+    if not (missing := log.missing(str(cik), min(need.start, today), min(need.end, today))):
+        return None
+    return Gap(*missing, max((last for _, last in log.spans(str(cik)) if last < missing[0]), default=date.min))
+
+
+class _Batch:
+    """Some companies' fetches. Each keeps what arrived, and says which of its tables went without."""
+
+    def __init__(self, sec: Sec, need: Need, gaps: dict[int, Gap]) -> None:
+        self._sec, self.gaps = sec, gaps
+        self.records = Records()
+        self.failed: dict[tuple[int, Table], str] = {}
+        self.notes: list[str] = []
+        self._stored = {
+            table: need.store.read(table, columns=["cik", "filed", "accession"], cik=gaps)
+            for table in (FUNDAMENTALS, INSIDER_TRADES, FILING_SECTIONS)
+        }
+
+    def still_usable(self, cik: int, table: Table) -> bool:
+        """The last report stands until the next, whereas a day without trades or events must have been checked."""
+        return table in (FUNDAMENTALS, FILING_SECTIONS) and not self._stored_for(cik, table).empty
+
+    def fetch_company(self, cik: int) -> None:
+        documents = Documents(self._sec, cik)
+        with self._noting_failure(cik, *_TABLES):
+            index = self._fetch_index(cik, documents)
+            self.records.index.append(index)
+            with self._noting_failure(cik, FUNDAMENTALS):
+                self._fetch_accounts(cik, index)
+            for form, table in _TABLE_OF_FORM.items():
+                with self._noting_failure(cik, table):
+                    self._fetch_documents(cik, documents, form, index[index.form.map(base_form) == form])
+
+    def _fetch_index(self, cik: int, documents: Documents) -> pd.DataFrame:
+        with _expecting("index of filings"):
+            filings = documents.page(SUBMISSIONS_URL.format(f"CIK{cik:010d}.json"))["filings"]
+            pages = [filings["recent"]]
+            for older in filings["files"]:
+                # A page's `filingTo` can be a day early.
+                if date.fromisoformat(older["filingTo"]) + timedelta(days=1) >= self.gaps[cik].index_from:
+                    pages.append(documents.page(SUBMISSIONS_URL.format(older["name"])))
+            return pd.concat([parse_page(page, cik) for page in pages], ignore_index=True)
+
+    def _fetch_accounts(self, cik: int, index: pd.DataFrame) -> None:
+        stored_up_to = max(self._stored_for(cik, FUNDAMENTALS).filed, default=pd.Timestamp.min)
+        if self.gaps[cik].has_new_accounts(index, stored_up_to):
+            with suppress(NotOnEdgar), _expecting("company facts"):
+                self.records.accounts.append(parse_companyfacts(self._sec.json(FACTS_URL.format(cik))))
+
+    def _fetch_documents(self, cik: int, documents: Documents, form: str, listed: pd.DataFrame) -> None:
+        wanted = self.gaps[cik].documents(form, listed)
+        if (table := _TABLE_OF_FORM[form]) in self._stored:
+            wanted = wanted[~wanted.accession.isin(self._stored_for(cik, table).accession)]
+        if wanted.empty:
+            return
+        for text in documents.download(form, listed, wanted):
+            try:
+                self.records.add_submission(text)
+            except MALFORMED as error:
+                self.notes.append(f"Skipped a form {form} of CIK {cik} that cannot be read: {error}")
+        if documents.failure:
+            raise documents.failure
+
+    def _stored_for(self, cik: int, table: Table) -> pd.DataFrame:
+        return self._stored[table][self._stored[table].cik == cik]
+
+    @contextmanager
+    def _noting_failure(self, cik: int, *tables: Table) -> Iterator[None]:
+        try:
+            yield
+        except SwarmError as error:
+            self.failed |= {(cik, table): str(error) for table in tables}
+
+
+@contextmanager
+def _expecting(what: str) -> Iterator[None]:
+    try:
+        yield
+    except MALFORMED:
+        raise SwarmError(f"The SEC's {what} is not in its usual layout; try again later") from None

@@ -1,0 +1,55 @@
+"""Which of a company's filings a stretch of decision days calls for. A first fetch is bounded by these limits."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import pandas as pd
+
+from swarm_pipeline.sources.edgar.submissions import ACCOUNTS
+
+DOCUMENT_DAYS = timedelta(days=366)  # of decisions in one run; the next run goes further back
+INDEX_LOOK_BACK = timedelta(days=800)  # holds two annual reports
+
+# For each form: how far before the first decision it still matters, and the most to download from that time.
+LOOK_BACKS = {
+    "4": (timedelta(days=95), 60),
+    "8-K": (timedelta(days=35), 5),
+    "10-Q": (INDEX_LOOK_BACK, 2),
+    "10-K": (INDEX_LOOK_BACK, 2),
+}
+_AMENDMENT_WATCH = pd.Timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Decision days that have not been fetched for."""
+
+    start: date
+    end: date
+    last_asked: date  # whatever was filed before this day has been dealt with
+
+    @property
+    def index_from(self) -> date:
+        return max(self.start - INDEX_LOOK_BACK, self.last_asked)
+
+    @property
+    def documents_from(self) -> date:
+        return max(self.start, self.end - DOCUMENT_DAYS)
+
+    def documents(self, form: str, listed: pd.DataFrame) -> pd.DataFrame:
+        """Those of one form's filings that are worth their download."""
+        look_back, most = LOOK_BACKS[form]
+        if form in ACCOUNTS:
+            listed = listed[listed.form == form]
+        listed = listed.sort_values(["filed", "accession"])
+        filed = listed.filed.dt.date
+        earlier = listed[(filed < self.documents_from) & (filed >= self.documents_from - look_back)].tail(most)
+        chosen = pd.concat([earlier, listed[(filed >= self.documents_from) & (filed <= self.end)]])
+        return chosen[chosen.filed.dt.date >= self.last_asked]
+
+    def has_new_accounts(self, index: pd.DataFrame, stored_up_to: pd.Timestamp) -> bool:
+        """Many amendments bring no figures, so one is looked for only while it is new."""
+        end = pd.Timestamp(self.end)
+        amended = index.form.isin([f"{form}/A" for form in ACCOUNTS]) & (index.filed >= end - _AMENDMENT_WATCH)
+        reports = index[(index.form.isin(ACCOUNTS) | amended) & (index.filed <= end)]
+        return bool((reports.filed > stored_up_to).any())

@@ -1,0 +1,1 @@
+"""Economic series from FRED and ALFRED, dated by when they were published."""
