@@ -4,6 +4,7 @@ import pandas as pd
 
 from swarm_pipeline.core.sectors import UNKNOWN_SECTOR, canonical_sector
 from swarm_pipeline.sources.funds import kind_of
+from swarm_pipeline.sources.headlines import rescore_news
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested, ingest
 from swarm_pipeline.store.tables.companies import COMPANIES
@@ -18,4 +19,9 @@ def store_companies(store: Store, frame: pd.DataFrame) -> Ingested:
     stored = store.read(COMPANIES, ticker=given.ticker.unique())
     merged = COMPANIES.conform(pd.concat([stored, given]).groupby("ticker", as_index=False).last())
     merged["kind"] = [kind_of(*row) for row in merged[["ticker", "name", "kind"]].fillna("").to_numpy()]
-    return ingest(store, COMPANIES, pd.concat([merged, frame[unusable]]))
+    result = ingest(store, COMPANIES, pd.concat([merged, frame[unusable]]))
+    # A headline's tone depends on whose name is in it, so news that came first is read again.
+    names_before = merged.ticker.map(dict(zip(stored.ticker, stored["name"], strict=True)))
+    if renamed := list(merged.ticker[merged["name"].notna() & (merged["name"] != names_before)]):
+        rescore_news(store, renamed)
+    return result

@@ -88,7 +88,7 @@ def _year_first(text: pd.Series, day_first: bool | None) -> pd.Series:
         unclear = text[first.notna() & (first != second)]
         if len(unclear) and day_first == (second > 12).any():
             raise SwarmError(
-                f"{unclear.iloc[0]!r} could have the day or the month first. Say which with --day-first or --month-first."
+                f"{unclear.iloc[0]!r} could have the day or the month first. Say --day-first or --month-first."
             )
     century = (year < 100) * (1900 + 100 * (year < calendar.now().year % 100 + 20))
     day, month = (parts["first"], parts["second"]) if day_first else (parts["second"], parts["first"])

@@ -11,6 +11,7 @@ from swarm_pipeline.sources.bars import Basis
 class ImportOptions:
     ticker: str | None = None  # for files with no ticker column; beats the file's name
     prices: Basis | None = None
+    real_moves: bool = False  # jumps that look like missed splits are real
     day_first: bool | None = None
     decimal: Literal["point", "comma"] | None = None
     timezone: str | None = None  # of times that name no zone

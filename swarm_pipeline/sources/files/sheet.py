@@ -40,7 +40,7 @@ _FILLER = re.compile(
 
 
 class Sheet:
-    """A column that the file lacks reads as all missing. A cell that cannot be read is missing, and is complained of."""
+    """A column that the file lacks reads as all missing. So does a cell that cannot be read, with a complaint."""
 
     def __init__(
         self,
@@ -66,6 +66,11 @@ class Sheet:
 
     def text(self, column: str) -> pd.Series:
         return self.rows[column].astype("str") if column in self else pd.Series(index=self.rows.index, dtype="str")
+
+    def words(self, column: str) -> pd.Series:
+        """Text, with placeholders such as `N/A` as missing."""
+        cells = self.text(column)
+        return cells.mask(cells.isin(_NO_VALUE))
 
     def numbers(self, column: str) -> pd.Series:
         if column not in self:
@@ -101,8 +106,7 @@ class Sheet:
         raise SwarmError(f"{self.file} has no ticker column, and its name is not a ticker. Name it with --ticker.")
 
     def _read(self, column: str, kind: str, parse: Callable[[pd.Series], pd.Series]) -> pd.Series:
-        cells = self.text(column)
-        cells = cells.mask(cells.isin(_NO_VALUE))
+        cells = self.words(column)
         try:
             values = parse(cells)
         except SwarmError as error:

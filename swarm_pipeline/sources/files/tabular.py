@@ -38,32 +38,42 @@ def read_sheet(file: File, columns: Synonyms, required: Collection[str], options
     `columns` gives other headings for each name, best first; case, spaces and punctuation do not count. Any other
     column keeps its heading in lower case without those, and a repeated heading is numbered: `bid`, `bid.1`.
     """
+    return read_any_sheet(file, columns, [required], options)
+
+
+def read_any_sheet(file: File, columns: Synonyms, layouts: Sequence[Collection[str]], options: ImportOptions) -> Sheet:
+    """As `read_sheet`, for a header that has every column of any one of `layouts`. The first is the usual one."""
     wanted = {name: [_bare(heading) for heading in (name, *others)] for name, others in columns.items()}
     tables: list[tuple[Cells, pd.DataFrame, int]] = []
-    closest: tuple[list[str], list[str]] = (list(required), [])
+    seen: list[list[str]] = [[]]
     for cells in candidates(file, options.encoding):
-        for at, headings in enumerate(cells.top):
-            names = _names(headings, wanted)
-            missing = [name for name in required if name not in names]
-            if (rows := _one_block_per_ticker(cells, at, wanted, required)) is not None:
-                tables.append((cells, rows, at))
-                break
-            if not missing and not _is_title(cells, at):
-                tables.append((cells, _named(cells.below(at), names, headings), at))
-                break
-            if len(missing) < len(closest[0]) or not any(closest[1]):
-                closest = (missing, headings)
         if cells.top == [[]] and cells.separator is None:  # an empty list of records
-            return Sheet(file, pd.DataFrame(columns=list(required), dtype="str"), options)
-        if tables and cells.name is None:
-            break
+            return Sheet(file, pd.DataFrame(columns=list(layouts[0]), dtype="str"), options)
+        if found := _table_in(cells, wanted, layouts):
+            tables.append((cells, *found))
+            if cells.name is None:
+                break
+        seen += cells.top
     if not tables:
-        raise MissingColumns(_what_is_missing(file, *closest))
+        closest = max(seen, key=lambda row: (len(wanted.keys() & _names(row, wanted)), sum(map(bool, row))))
+        missing = [name for name in layouts[0] if name not in _names(closest, wanted)]
+        raise MissingColumns(_what_is_missing(file, missing, closest))
     cells, rows, at = tables[0]
     if len(tables) > 1:  # worksheets, each named for its ticker if it has no such column
         rows = pd.concat([rows if "ticker" in rows else rows.assign(ticker=each.name) for each, rows, _ in tables])
     title = [(cells.separator or ",").join(row) for row in cells.top[:at] if any(row)]
     return Sheet(file, rows.reset_index(drop=True), options, title, cells.separator)
+
+
+def _table_in(cells: Cells, wanted: Synonyms, layouts: Sequence[Collection[str]]) -> tuple[pd.DataFrame, int] | None:
+    """The rows under the first header that fits, and where that header is."""
+    for at, headings in enumerate(cells.top):
+        if (rows := _one_block_per_ticker(cells, at, wanted, layouts[0])) is not None:
+            return rows, at
+        names = _names(headings, wanted)
+        if any(set(required) <= set(names) for required in layouts) and not _is_title(cells, at):
+            return _named(cells.below(at), names, headings), at
+    return None
 
 
 def _bare(heading: str) -> str:

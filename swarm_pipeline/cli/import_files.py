@@ -1,0 +1,78 @@
+"""`swarm import`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+from zoneinfo import ZoneInfo
+
+import typer
+
+from swarm_pipeline.cli import app
+from swarm_pipeline.cli.output import print_rows, progress, say
+from swarm_pipeline.core.errors import SwarmError
+
+if TYPE_CHECKING:
+    from swarm_pipeline.store.ingest import Ingested
+
+_ROWS_SHOWN = 50
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise typer.BadParameter(f"{name!r} is not a time zone; write it like America/New_York or UTC") from None
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise typer.BadParameter(f"{name!r} is not an encoding; write it like cp1252 or utf-16") from None
+    return name
+
+
+@app.command("import")
+def import_(
+    kind: Annotated[Literal["bars", "news", "edgar", "macro", "options", "universe"], typer.Argument()],
+    paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives, gzipped or not.")],
+    ticker: Annotated[str | None, typer.Option(help="For files with no ticker column. Default: their names.")] = None,
+    prices: Annotated[
+        Literal["traded", "split-adjusted", "adjusted"] | None,
+        typer.Option(help="What bars allow for: nothing, splits, or splits and dividends. Default: worked out."),
+    ] = None,
+    real_moves: Annotated[bool, typer.Option("--real-moves", help="Keep jumps that look like missed splits.")] = False,
+    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="How to read 1,234.")] = None,
+    timezone: Annotated[str | None, typer.Option(parser=_zone, metavar="ZONE", help="Of times with none.")] = None,
+    encoding: Annotated[str, typer.Option(parser=_encoding, metavar="NAME", help="Of text files.")] = "utf-8-sig",
+) -> None:
+    """Store data from files. Bad rows are kept out and listed with their reasons."""
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.sources.files.import_options import ImportOptions
+    from swarm_pipeline.sources.files.kinds import import_files
+    from swarm_pipeline.store.delta import Store
+
+    store = Store(Home.open().data)
+    notes: list[str] = []
+    with progress(f"Importing {kind}") as step:
+        options = ImportOptions(ticker, prices, real_moves, day_first, decimal, timezone, encoding, step, notes.append)
+        results = import_files(store, kind, paths, options)
+    for result in results:
+        _report(result)
+    for note in notes:
+        say(note)
+    if not any(result.accepted for result in results):
+        raise SwarmError(f"No usable rows were found. Check that the files hold {kind}, and any reasons above.")
+
+
+def _report(result: Ingested) -> None:
+    kept_out = result.rejected
+    if result.accepted or len(kept_out):
+        counts = f"{result.accepted:,} rows stored ({result.changed:,} new or changed)"
+        say(f"{result.table.name}: {counts}{f', {len(kept_out):,} kept out' if len(kept_out) else ''}")
+    if len(kept_out):
+        print_rows(kept_out.sort_values(["ticker", "key"])[["key", "reason"]].head(_ROWS_SHOWN))
+    if len(kept_out) > _ROWS_SHOWN:
+        say(f"...and {len(kept_out) - _ROWS_SHOWN:,} more. `swarm show rejects` lists them all.")

@@ -1,0 +1,132 @@
+"""Daily bars from files, with their splits and dividends in the same file or in others."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.sources.bars import BarIntake
+from swarm_pipeline.sources.bars.history import PRICES
+from swarm_pipeline.sources.files.finding import File
+from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.sheet import Sheet
+from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, read_any_sheet
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.ingest import Ingested
+
+# Among them are Alpaca's letters, Nasdaq's "Close/Last" and Stooq's Polish.
+_HEADINGS = {
+    "date": "trade date, trading date, trading day, session date, ex date, ex dividend date, effective date, day, "
+    "datetime, timestamp, time, t, dt, as of date, data, datum",
+    "open": "open price, opening price, opening, px open, o, otwarcie",
+    "high": "high price, day high, highest, max, px high, h, najwyzszy",
+    "low": "low price, day low, lowest, min, px low, l, najnizszy",
+    "close": "close price, closing price, closing, close/last, last, last price, px last, price, c, zamkniecie",
+    "adj_close": "adjusted close, adj close price, adjusted close price, close adj, adjusted",
+    "volume": "vol, total volume, trading volume, shares traded, px volume, v, wolumen",
+    "dividend": "dividends, dividend amount, cash dividend, cash amount, div cash, div",
+    "split": "stock splits, stock split, splits, split ratio, split factor, split coefficient, ratio",
+    "action": "type, action type, event",
+    "value": "amount",
+}
+_COLUMNS = {name: headings.split(", ") for name, headings in _HEADINGS.items()} | {"ticker": [*TICKER_HEADINGS, "s"]}
+_LAYOUTS = (("date", *PRICES), ("date", "split"), ("date", "dividend"), ("date", "action", "value"))
+
+
+def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
+    prices: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    actions: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    unowned = []
+    for file in files:
+        options.progress(f"Reading {file}")
+        sheet = read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
+        has_prices = any(name in sheet for name in PRICES)
+        rows = _prices(sheet) if has_prices else _actions(sheet)
+        unowned.append(rows[rows.ticker.isna()])
+        for ticker, own in rows.groupby("ticker"):
+            (prices if has_prices else actions)[ticker].append(own)
+    if alone := sorted(actions.keys() - prices.keys()):
+        remark = f"The actions of {', '.join(alone[:10])} came without prices. Import both in one command"
+        if not prices:
+            raise SwarmError(f"{remark}, which shows whether the prices already allow for them.")
+        options.note(f"{remark}; they were skipped.")
+
+    options.progress(f"Checking {len(prices):,} tickers")
+    intake = BarIntake(store, prices, real_moves=options.real_moves, note=options.note)
+    intake.keep_out(pd.concat(unowned))
+    for ticker in list(prices):
+        for rows in _on_one_basis(prices.pop(ticker)):
+            intake.add(ticker, _with_actions(rows, actions[ticker]), options.prices, "file")
+    options.progress("Storing")
+    return intake.commit()
+
+
+def _prices(sheet: Sheet) -> pd.DataFrame:
+    if missing := [name for name in PRICES if name not in sheet]:
+        raise SwarmError(f"{sheet.file} has no column for {', '.join(missing)}. Bars need all four prices.")
+    rows = pd.DataFrame({"date": sheet.days("date"), "ticker": sheet.tickers()})
+    for name in (*PRICES, "volume", *(name for name in ("adj_close", "dividend") if name in sheet)):
+        rows[name] = sheet.numbers(name)
+    if "split" in sheet:
+        rows["split"] = _ratios(sheet, "split")
+    _require_daily(sheet, rows)
+    return rows.assign(complaint=sheet.complaints)
+
+
+def _require_daily(sheet: Sheet, rows: pd.DataFrame) -> None:
+    days = rows[["ticker", "date"]].dropna()
+    if days.duplicated().sum() > len(days) / 2:
+        times = rows[["ticker", "date"]].assign(stamp=sheet.text("date"), time=sheet.text("time"))
+        if len(times.drop_duplicates()) > 2 * len(days.drop_duplicates()):
+            raise SwarmError(f"{sheet.file} has several bars a day. Only daily bars can be imported: export those.")
+    apart = days.date.drop_duplicates().sort_values().diff().dt.days.dropna()
+    if len(apart) > 3 and apart.quantile(0.25) >= 6:
+        raise SwarmError(f"{sheet.file} has weekly or monthly bars. Only daily bars can be imported: export those.")
+
+
+def _actions(sheet: Sheet) -> pd.DataFrame:
+    """From a column for each kind of action, or from one that names the kind and one with its value."""
+    rows = pd.DataFrame({"date": sheet.days("date"), "ticker": sheet.tickers()})
+    kinds = {"split": "split|spin", "dividend": "div|cash"}
+    for name, words in kinds.items():
+        if name in sheet:
+            rows[name] = _ratios(sheet, name)
+        elif "action" in sheet and "value" in sheet:
+            rows[name] = _ratios(sheet, "value").where(sheet.text("action").str.contains(words, case=False))
+    if sheet.complaints.notna().any():  # a lost split would misstate every price before it
+        raise SwarmError(f"{sheet.file}: {sheet.complaints.dropna().iloc[0]}. Correct or remove that row.")
+    return rows
+
+
+def _ratios(sheet: Sheet, column: str) -> pd.Series:
+    """Numbers, which may be written `4:1`, `4/1` or `4-for-1`."""
+    if sheet.rows[column].dtype != "str" or not sheet.text(column).str.contains("[:/]|for").any():
+        return sheet.numbers(column)
+    terms = sheet.text(column).str.extract(r"^(\d+(?:\.\d+)?)[ -]*(?::|/|for)[ -]*(\d+(?:\.\d+)?)$").astype(float)
+    sheet.rows[column] = sheet.rows[column].mask(terms[0].notna())
+    return sheet.numbers(column).fillna(terms[0] / terms[1])
+
+
+def _on_one_basis(parts: list[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """A ticker's files as one table where they have one layout and do not disagree, and otherwise one by one."""
+    by_layout = defaultdict(list)
+    for part in parts:
+        by_layout[tuple(part)].append(part)
+    for alike in by_layout.values():
+        whole = pd.concat(alike, keys=range(len(alike)), names=["file", "row"]).reset_index("file")
+        closes = whole.drop_duplicates(["file", "date"]).drop_duplicates(["date", "close"])
+        if (closes.date.duplicated() & closes.date.notna()).sum() > 1:
+            yield from alike
+        else:
+            yield whole.drop(columns="file")
+
+
+def _with_actions(rows: pd.DataFrame, lists: list[pd.DataFrame]) -> pd.DataFrame:
+    if not lists:
+        return rows
+    listed = pd.concat(lists).drop_duplicates()
+    listed = listed[listed.date >= rows.date.min()].groupby("date")
+    # A regular and a special dividend can share a day.
+    days = listed.agg({name: how for name, how in (("split", "max"), ("dividend", "sum")) if name in listed.obj})
+    return pd.concat([rows, days[days.fillna(0).any(axis="columns")].reset_index()], ignore_index=True)

@@ -1,0 +1,27 @@
+"""Which importer reads which kind of file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+
+from swarm_pipeline.sources.files.finding import find_files
+from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.ingest import Ingested
+
+# By name, so that an import loads only its own libraries.
+_IMPORTERS = {
+    "bars": "files.bars:import_bars",
+    "news": "files.news:import_news",
+    "edgar": "edgar.files:import_edgar",
+    "macro": "files.macro:import_macro",
+    "options": "files.options:import_options",
+    "universe": "files.universe:import_universe",
+}
+
+
+def import_files(store: Store, kind: str, paths: Sequence[Path], options: ImportOptions) -> list[Ingested]:
+    """Every importer reads all of its files before it writes, so a failure leaves the store as it was."""
+    importer = resolve_name(f"swarm_pipeline.sources.{_IMPORTERS[kind]}")
+    results: list[Ingested] = importer(store, find_files(paths, options.note), options)
+    return results
