@@ -2,6 +2,8 @@
 
 from swarm_pipeline.store.table import DATE, FLAG, MOMENT, NUMBER, TEXT, Table, between, one_of
 
+NO_SECTOR = "None"  # in `sectors`: the item has no bearing on stocks
+
 _ITEM = {
     "published": MOMENT,
     "has_time": FLAG,

@@ -1,0 +1,132 @@
+"""`swarm import news`: tables of headlines, providers' JSON replies, and RSS or Atom feeds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import orjson
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.sources.feed_items import read_feed, store_feed_items
+from swarm_pipeline.sources.files.finding import File
+from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.sheet import Sheet, as_ticker
+from swarm_pipeline.sources.files.tabular import MissingColumns, read_sheet
+from swarm_pipeline.sources.headlines import store_news
+from swarm_pipeline.sources.news_items import FIELDS, Item, find_items, has_time
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.ingest import Ingested
+
+SOURCE = "file"
+
+_FEED_SUFFIXES = (".xml", ".rss", ".atom")
+_TIME_COLUMNS = ("published", "published_utc", "date", "time")
+_CLOCK_ALONE = r"(?i)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?[A-Z]{0,4}(?:[-+][\d:]+)?"
+_MIDNIGHT = r"[ T]00:?00(?::?00(?:\.0+)?)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?$"
+_NO_ZONE = r"(?i)\d:\d\d(?: ?[AP]M)?$"
+_SYMBOL_IN_NAME = re.compile(r"(?<![A-Za-z0-9])(?!NEWS|US\b|RSS)[A-Z]{1,5}(?:[-.][A-C])?(?![A-Za-z0-9])")
+
+
+def import_news(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
+    """A feed is general news, unless `--ticker` says whose it is."""
+    headlines, general, items = [], [], []
+    for file in files:
+        options.progress(f"Reading {file.path.name}")
+        if file.suffix in _FEED_SUFFIXES:
+            feed = read_feed(file.read(), str(file), options.timezone).assign(source=SOURCE)
+            if options.ticker:
+                headlines.append(feed.assign(ticker=as_ticker(options.ticker)))
+            else:
+                general.append(feed)
+        elif (found := _json_items(file, options)) is not None:
+            items += found
+        else:
+            headlines.append(_table(file, options))
+    if items:  # read together, since an archive may hold thousands of files with a few items each
+        headlines.append(_headlines(Sheet(files[0], pd.DataFrame(items, dtype="str"), options)))
+    stored = [store_news(store, pd.concat(headlines))] if headlines else []
+    return stored + ([store_feed_items(store, pd.concat(general))] if general else [])
+
+
+def _json_items(file: File, options: ImportOptions) -> list[Item] | None:
+    """None for what the reader of tables is to read, or to refuse in its own words."""
+    if file.suffix != ".json":
+        return None
+    try:
+        items = list(find_items(orjson.loads(file.read().decode(options.encoding))))
+    except (ValueError, RecursionError):
+        return None
+    if not any(item.get(column) for item in items for column in _TIME_COLUMNS):
+        return None
+    if any(item.get("ticker") for item in items):
+        return items
+    owner = _owner(file, options, {symbol for item in items for symbol in _symbols(item.get("tickers"))})
+    return [item | {"ticker": owner} for item in items]
+
+
+def _table(file: File, options: ImportOptions) -> pd.DataFrame:
+    sheet = read_sheet(file, FIELDS, ["title"], options)
+    if len(sheet.rows) and not any(column in sheet for column in _TIME_COLUMNS):
+        raise MissingColumns(f"{file} does not say when its headlines appeared. Add a column named published.")
+    if len(sheet.rows) and "ticker" not in sheet:
+        listed = {symbol for cell in sheet.text("tickers").head(1000) for symbol in _symbols(cell)}
+        sheet.rows["ticker"] = _owner(file, options, listed)
+    return _headlines(sheet)
+
+
+def _owner(file: File, options: ImportOptions, listed: set[str]) -> str | None:
+    """The ticker that a whole file is about, or None where its items' own lists are to say."""
+    if options.ticker:
+        return options.ticker
+    if not re.search("[A-Za-z]", file.stem):  # named for a day, in a folder named for the ticker
+        file = replace(file, path=file.path.parent / f"{file.path.parent.name}.json")
+    try:
+        capitals = _SYMBOL_IN_NAME.search(file.stem)
+        named: str = capitals[0] if capitals else Sheet(file, pd.DataFrame({"row": [0]}), options).tickers().iloc[0]
+    except SwarmError:
+        if listed:
+            return None
+        raise
+    return named if not listed or as_ticker(named) in map(as_ticker, listed) else None
+
+
+def _symbols(cell: object) -> list[str]:
+    """From `AAPL,MSFT`, a printed list, or Alpha Vantage's printed list of scores."""
+    if not isinstance(cell, str):
+        return []
+    scored = re.findall(r"""["']ticker["']: ?["']([^"']+)""", cell)
+    # Coins and currencies are listed beside stocks, as CRYPTO:BTC.
+    symbols = scored or re.findall(r"[\w.:/^=-]+", cell)
+    return [symbol for symbol in symbols if not symbol.startswith(("CRYPTO:", "FOREX:")) and as_ticker(symbol)]
+
+
+def _headlines(sheet: Sheet) -> pd.DataFrame:
+    """One row for each item and ticker."""
+    published = _published(sheet)
+    owners = sheet.text("ticker")
+    several = owners.isna() | owners.str.contains(r"[,;|\[]")
+    lists = owners.fillna(sheet.text("tickers"))[several].map(_symbols).explode()
+    symbols = pd.concat([owners[~several], lists.astype("str")]).sort_index(kind="stable")
+    rows = pd.DataFrame({column: sheet.text(column) for column in ("title", "summary", "url")})
+    rows = rows.assign(published=published, has_time=has_time(published), source=SOURCE, complaint=sheet.complaints)
+    tickers = symbols.map({symbol: as_ticker(symbol) for symbol in symbols.dropna().unique()})
+    return rows.loc[symbols.index].assign(ticker=tickers.to_numpy())
+
+
+def _published(sheet: Sheet) -> pd.Series:
+    """From the first column that has it. New York time is the default because it is later than UTC, so it is safer."""
+    clock = sheet.text("time").where(sheet.text("time").str.fullmatch(_CLOCK_ALONE))
+    published = pd.Series(pd.NaT, sheet.rows.index, "datetime64[us, UTC]")
+    # A `time` that is a whole moment beats a `date` beside it.
+    for column in filter(sheet.__contains__, ("published", "published_utc", "time", "date")):
+        cells = sheet.text(column).where(published.isna() & (clock.isna() | (column != "time")))
+        if cells.dropna().str.contains(_MIDNIGHT).all():  # dates, which a program saved as times
+            cells = cells.str.replace(_MIDNIGHT, "", regex=True)
+        sheet.rows[column] = cells = cells.mask(clock.notna() & ~cells.str.contains(":"), cells + " " + clock)
+        zone = "UTC" if column == "published_utc" else calendar.NEW_YORK.key
+        if zone != "UTC" and not sheet.options.timezone and cells.str.contains(_NO_ZONE).any():
+            sheet.options.note(f"Times with no zone in {sheet.file} were read as New York's; --timezone changes that.")
+        published = published.fillna(sheet.moments(column, zone))
+    return published
