@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -50,14 +51,34 @@ def print_rows(rows: pd.DataFrame, *, as_json: bool = False, title: str | None =
 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[str], None]]:
-    """Yields a function that says what is being done now: a spinner in a terminal, else a line on standard error."""
-    if not sys.stderr.isatty():
-        yield warn
-        return
-    from rich.text import Text
+    """Yields a function that says what is being done now: a spinner in a terminal, else a line on standard error.
 
-    with _console(sys.stderr).status(Text(doing)) as status:
-        yield lambda step: status.update(Text(plain(f"{doing}: {step}")))
+    Meanwhile the package's INFO log lines are shown the same way, and its warnings are printed.
+    """
+    with ExitStack() as stack:
+        step: Callable[[str], None] = warn
+        if sys.stderr.isatty():
+            from rich.text import Text
+
+            status = stack.enter_context(_console(sys.stderr).status(Text(doing)))
+
+            def step(text: str) -> None:
+                status.update(Text(plain(f"{doing}: {text}")))
+
+        log, relay = logging.getLogger("swarm_pipeline"), _Relay(step)
+        log.setLevel(logging.INFO)
+        log.addHandler(relay)
+        stack.callback(log.removeHandler, relay)
+        yield step
+
+
+class _Relay(logging.Handler):
+    def __init__(self, step: Callable[[str], None]) -> None:
+        super().__init__()
+        self._step = step
+
+    def emit(self, record: logging.LogRecord) -> None:
+        (warn if record.levelno >= logging.WARNING else self._step)(record.getMessage())
 
 
 def _console(stream: Any) -> Console:

@@ -1,12 +1,16 @@
 """Where the data cannot be trusted: for one ticker, or for the whole day."""
 
 from collections.abc import Collection
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import lag
+from swarm_pipeline.market.tape import load_tape
 from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import EVERY_TICKER, OUTAGES, VERDICTS
@@ -39,6 +43,15 @@ def day_problems(view: MarketView) -> dict[int, str]:
     return problems
 
 
+def missing_bars(store: Store, tickers: tuple[str, ...], start: date, end: date) -> pd.DataFrame:
+    """The bars that the decisions from `start` to `end` had to go without, since each ticker's first."""
+    tape = load_tape(store, tickers, start, end)
+    missing = np.isnan(lag(tape.close)) & ~np.isnan(tape.last_close) & (tape.days >= np.datetime64(start))[:, None]
+    rows, columns = missing.nonzero()
+    gaps = pd.DataFrame({"ticker": np.array(tickers)[columns], "date": tape.days[rows - 1]})
+    return gaps.groupby("ticker", as_index=False).date.agg(days_missing="size", first="min", last="max")
+
+
 def outages_of(view: MarketView, tables: Collection[Table]) -> pd.DataFrame:
     outages = view.shared(_outages)
     return outages[outages.table.isin([table.name for table in tables]) & (outages.row >= 0)]
@@ -48,7 +61,10 @@ def cut_off_cells(view: MarketView, tables: Collection[Table]) -> Grid:
     """True where a fetch for one of `tables` failed."""
     cells = np.zeros(view.shape, bool)
     for outage in outages_of(view, tables).itertuples():
-        cells[outage.row, slice(None) if outage.ticker == EVERY_TICKER else view.columns.get(outage.ticker, [])] = True
+        if outage.ticker == EVERY_TICKER:
+            cells[outage.row] = True
+        elif outage.ticker in view.columns:
+            cells[outage.row, view.columns[outage.ticker]] = True
     return cells
 
 

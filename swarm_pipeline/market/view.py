@@ -14,6 +14,7 @@ from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
 from swarm_pipeline.market.feature import Feature, Grid
 from swarm_pipeline.market.grids import lag
 from swarm_pipeline.market.tape import Tape, load_tape
+from swarm_pipeline.sources.funds import kind_of
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.companies import COMPANIES
@@ -126,7 +127,8 @@ class MarketView:
     def companies(self) -> pd.DataFrame:
         """One row per ticker, in the grids' order."""
         stored = self._store.read(COMPANIES, ticker=self.tickers).set_index("ticker")
-        return stored.reindex(list(self.tickers)).fillna({"sector": UNKNOWN_SECTOR})
+        rows = stored.reindex(list(self.tickers)).fillna({"sector": UNKNOWN_SECTOR})
+        return rows.assign(kind=[kind if pd.notna(kind) else kind_of(ticker) for ticker, kind in rows.kind.items()])
 
     @cached_property
     def is_fund(self) -> Grid:

@@ -46,11 +46,9 @@ class Book:
 
     def write(self, table: Table, rows: pd.DataFrame, start: date, end: date, **among: Collection[str]) -> None:
         """Replace a window, except for the days that were decided live."""
-        self.store.replace(table, rows, start, end, self.frozen_days(), **among)
-
-    def mark_as_last_run(self) -> None:
         if not (self.folder / "book.json").exists():
             write_atomically(self.folder / "book.json", json.dumps(self.spec, indent=1))
+        self.store.replace(table, rows, start, end, self.frozen_days(), **among)
         write_atomically(self.folder.parent / "last.txt", self.name)
 
     def record_provenance(self, table_versions: Mapping[str, int]) -> str:

@@ -17,6 +17,11 @@ def suite(table: Table) -> tuple[Expectation, ...]:
     return (*map(present, table.key), *table.expectations)
 
 
+def checked_columns(table: Table) -> list[str]:
+    named = {value for each in suite(table) for key, value in each.arguments.items() if key.startswith("column")}
+    return [column for column in table.columns if column in named or column == table.dated_by]
+
+
 def complaints(table: Table, rows: pd.DataFrame) -> pd.Series:
     """What is wrong with each row that breaks the table's suite, under the index that it has in `rows`."""
     found: dict[int, list[str]] = {}

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swarm_pipeline.cli import app, options
+from swarm_pipeline.cli.banner import announce
+from swarm_pipeline.cli.output import progress, say
+
+
+@app.command()
+def backtest(
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
+    start: options.Start = None,
+    end: options.End = None,
+    tickers: options.Tickers = None,
+    preset: options.Preset = None,
+    analysts: options.Analysts = None,
+) -> None:
+    """Replay past days without Dagster's bookkeeping; by default all stored days after the warm-up."""
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.research import backtest as research
+
+    run = research.plan(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end)
+    announce(run)
+    with progress("Backtesting"):
+        research.write_folder(research.backtest(run), out)
+    say(f"Wrote {out}")

@@ -1,0 +1,24 @@
+"""What every run says before it starts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from swarm_pipeline.cli.output import say
+
+if TYPE_CHECKING:
+    from swarm_pipeline.research.run import Run
+
+
+def announce(run: Run, *, broker: str = "simulated", trades: bool = False) -> None:
+    from swarm_pipeline.core.setup import half_made
+    from swarm_pipeline.market.universe import is_synthetic
+    from swarm_pipeline.store.delta import Store
+
+    model = run.home.settings.llm.model or "none (rules only)"
+    say(f"Model: {model}. Broker: {broker}. {'Orders WILL be sent' if trades else 'Dry run: no order will be sent'}.")
+    days = f"{run.start}" if run.start == run.end else f"{run.start} to {run.end}"
+    data = ", synthetic data" if is_synthetic(Store(run.home.data)) else ""
+    say(f"Book {run.book.name}: {days}, {len(run.tickers)} tickers, {len(run.roster)} analysts{data}.")
+    for flaw in half_made(run.home):
+        say(f"Note: {flaw}")

@@ -1,0 +1,22 @@
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from swarm_pipeline.cli import app
+from swarm_pipeline.cli.output import say
+
+
+@app.command()
+def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+    """Serve Dagster's UI on this machine, with the daemon that runs backfills and schedules."""
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.defs.instance import open_instance
+
+    home = Home.open()
+    with open_instance(home) as instance:
+        env = os.environ | {"SWARM_HOME": str(home.path), "DAGSTER_HOME": instance.root_directory}
+    say(f"Dagster's UI for {home.path} is starting at http://127.0.0.1:{port}. Ctrl-C stops it.")
+    serve = ["-m", "dagster", "dev", "-m", "swarm_pipeline.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    os.execve(sys.executable, [sys.executable, *serve], env)

@@ -1,0 +1,22 @@
+"""Set-ups that are only half made, and so would not do what the user expects."""
+
+from collections.abc import Iterator
+
+from swarm_pipeline.core.home import Home
+
+
+def half_made(home: Home) -> Iterator[str]:
+    env, settings = home.env, home.settings
+    model_access = env.openai_api_key or env.openrouter_api_key or env.openai_base_url
+    if model_access and not settings.llm.model:
+        yield "a model key or URL is set but no model is, so rules alone decide. Set SWARM_LLM_MODEL to use it."
+    if settings.llm.model and not model_access:
+        yield "a model is set but no way to reach it. Set OPENAI_API_KEY, OPENROUTER_API_KEY or OPENAI_BASE_URL."
+    if bool(env.alpaca_api_key) != bool(env.alpaca_secret_key):
+        yield "only one of ALPACA_API_KEY and ALPACA_SECRET_KEY is set. Set both."
+    elif settings.broker == "alpaca" and not env.alpaca_api_key:
+        yield "the broker is alpaca but it has no keys. Set ALPACA_API_KEY and ALPACA_SECRET_KEY."
+    elif settings.broker != "alpaca" and env.alpaca_api_key:
+        yield "Alpaca keys are set but the broker is simulated. Set SWARM_BROKER=alpaca to trade there."
+    if settings.limit_overrides.allow_shorts and not settings.limits.allow_shorts:
+        yield f"shorts are allowed in the settings, but the {settings.preset} preset never shorts."

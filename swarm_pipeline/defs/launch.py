@@ -1,0 +1,89 @@
+"""Runs the analysis job in this process, for `swarm run` and `swarm backfill`."""
+
+import logging
+from collections.abc import Sequence
+
+import dagster as dg
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.defs import assemble, checks
+from swarm_pipeline.defs.decisions import ANALYSIS_JOB
+from swarm_pipeline.defs.instance import open_instance
+from swarm_pipeline.defs.partitions import first_day
+from swarm_pipeline.defs.sources import TABLES
+from swarm_pipeline.research.run import Run
+
+log = logging.getLogger(__name__)
+
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class ChecksFailed(SwarmError):
+    """The orders were still made, without entries."""
+
+
+def analyse(run: Run) -> None:
+    """Materialise the run's days in one Dagster run."""
+    if run.end > (latest := calendar.shift(calendar.current_day(), 0)):
+        raise SwarmError(f"{run.end} is in the future. The latest day that can be decided is {latest}.")
+    if run.start < first_day(run.home):
+        run.fetch("bars")  # partitions begin with the stored bars
+    if run.start < first_day(run.home):
+        raise SwarmError(f"There are no bars as early as {run.start}. Choose a later start.")
+    result = materialise(run)
+    broken = [
+        each for each in result.get_asset_check_evaluations() if each.check_name == checks.SUITE and not each.passed
+    ]
+    if broken:
+        # A failed check stops the run, yet it must block entries only: the stored verdicts see to that.
+        derived = [key for key in _job(run).asset_layer.executable_asset_keys if key.path[0] not in TABLES]
+        _raise_failure(materialise(run, derived))
+        names = ", ".join(each.asset_key.to_user_string() for each in broken)
+        raise ChecksFailed(
+            f"The checks on {names} failed, so no entry was approved. `swarm show verdicts` gives the reason; "
+            "import the right rows, and run again."
+        )
+    _raise_failure(result)
+
+
+def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> dg.ExecuteInProcessResult:
+    spec = run.book.spec
+    swarm = {
+        "folder": str(run.home.path),
+        "tickers": ",".join(run.tickers),
+        "preset": spec["preset"],
+        "analysts": ",".join(spec["analysts"]),
+        "book": run.book.name,
+        "live": run.live,
+    }
+    days = {"dagster/asset_partition_range_start": str(run.start), "dagster/asset_partition_range_end": str(run.end)}
+    with open_instance(run.home) as instance:
+        return _job(run).execute_in_process(
+            {"resources": {"swarm": {"config": swarm}}, **QUIET},
+            instance,
+            partition_key=str(run.start) if run.start == run.end else None,
+            tags={"swarm/book": run.book.name} | (days if run.start < run.end else {}),
+            asset_selection=assets,
+            raise_on_error=False,
+        )
+
+
+def _job(run: Run) -> dg.JobDefinition:
+    return assemble(run.home).resolve_job_def(ANALYSIS_JOB)
+
+
+def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
+    if result.success:
+        return
+    for event in result.get_step_failure_events():
+        error = event.step_failure_data.error
+        if error and (cause := error.cause or error):
+            if "Interrupt" in str(cause.cls_name):
+                raise KeyboardInterrupt
+            known = cause.cls_name == SwarmError.__name__
+            message = (
+                cause.message.partition(": ")[2].strip() if known else f"{event.step_key} failed: {cause.to_string()}"
+            )
+            raise SwarmError(message)
+    raise SwarmError(f"The Dagster run {result.run_id} did not finish. `swarm ui` shows its log.")

@@ -1,0 +1,37 @@
+"""What Dagster's UI shows beside an asset or a check."""
+
+from typing import Any
+
+import dagster as dg
+import pandas as pd
+
+from swarm_pipeline.store.table import Table
+
+PREVIEW_ROWS = 30
+
+
+def schema_of(table: Table) -> dict[str, Any]:
+    columns = [dg.TableColumn(name, str(kind)) for name, kind in table.columns.items()]
+    return {"dagster/column_schema": dg.TableSchema(columns), "dagster/table_name": table.name}
+
+
+def preview(rows: pd.DataFrame) -> dg.MetadataValue[Any]:
+    """A table rather than Markdown, so that outside text stays text."""
+    shown = rows.head(PREVIEW_ROWS)
+    shown = shown.astype(dict.fromkeys(shown.select_dtypes("float32"), float)).round(
+        dict.fromkeys(shown.select_dtypes("number"), 4)
+    )
+    records = [dg.TableRecord(record) for record in shown.astype("str").fillna("").to_dict("records")]
+    return dg.MetadataValue.table(records, schema=dg.TableSchema([dg.TableColumn(name) for name in shown]))
+
+
+def describe_days(context: dg.AssetExecutionContext, rows: pd.DataFrame, book: str) -> None:
+    """A row count on every day, and a preview on the last: Dagster stores a copy of shared metadata for each day."""
+    counts = rows.date.value_counts().rename(lambda day: f"{day:%Y-%m-%d}").to_dict()
+    days = context.partition_keys
+    for day in days:
+        about = {"dagster/partition_row_count": counts.get(day, 0), "book": book}
+        if day == days[-1]:
+            shown = rows[rows.date == day].drop(columns=["date", "provenance"], errors="ignore")
+            about["preview"] = preview(shown.dropna(axis="columns", how="all") if len(shown) else shown)
+        context.add_asset_metadata(about, partition_key=day)

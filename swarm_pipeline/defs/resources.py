@@ -1,0 +1,40 @@
+"""The resource through which assets reach the home."""
+
+from datetime import date
+from functools import lru_cache
+
+import dagster as dg
+from pydantic import Field
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.run import Run
+
+
+class SwarmResource(dg.ConfigurableResource):  # type: ignore[type-arg]
+    """Fields left empty come from the home's settings."""
+
+    folder: str = Field(description="The home.")
+    tickers: str | None = Field(None, description="Such as AAPL,MSFT.")
+    preset: str | None = None
+    analysts: str | None = Field(None, description="Some of those that have assets, such as buffett,technical.")
+    book: str | None = Field(None, description="A name for the book.")
+    live: bool = Field(False, description="Decide today against the lasting account.")
+
+    def home(self) -> Home:
+        return Home.open(self.folder, tickers=self.tickers, preset=self.preset, analysts=self.analysts)
+
+    def run(self, context: dg.AssetExecutionContext) -> Run:
+        days = context.partition_key_range
+        run = _shared_run(self, context.run.run_id, days.start, days.end)
+        run.catch_up()
+        return run
+
+
+@lru_cache(maxsize=1)
+def _shared_run(swarm: SwarmResource, _run_id: str, start: str, end: str) -> Run:
+    """The steps of one Dagster run share one view, where they share a process."""
+    return Run(swarm.home(), date.fromisoformat(start), date.fromisoformat(end), swarm.book, live=swarm.live)
+
+
+def definitions(home: Home) -> dg.Definitions:
+    return dg.Definitions(resources={"swarm": SwarmResource(folder=str(home.path))})

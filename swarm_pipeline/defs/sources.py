@@ -1,0 +1,53 @@
+"""The source assets. Each fetches what is missing, then checks what is stored."""
+
+import logging
+
+import dagster as dg
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.defs import checks
+from swarm_pipeline.defs.metadata import schema_of
+from swarm_pipeline.defs.partitions import daily
+from swarm_pipeline.defs.resources import SwarmResource
+from swarm_pipeline.sources.refresh import Kind
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables import companies, filings, fundamentals, macro, news, prices
+
+log = logging.getLogger(__name__)
+
+TABLES: dict[Kind, tuple[Table, ...]] = {
+    "bars": (prices.BARS, prices.ACTIONS, companies.COMPANIES, companies.MEMBERSHIP),
+    "filings": (fundamentals.FUNDAMENTALS, filings.FILINGS, filings.INSIDER_TRADES, filings.FILING_SECTIONS),
+    "news": (news.NEWS, news.FEED_ITEMS, news.EARNINGS_DATES),
+    "macro": (macro.MACRO,),
+}
+
+
+def source_asset(home: Home, kind: Kind, tables: tuple[Table, ...]) -> dg.AssetsDefinition:
+    extra_checks = [checks.COMPLETE] if kind == "bars" else []
+
+    @dg.asset(
+        name=kind,
+        group_name="sources",
+        description="\n".join(f"- **{table.name}**: {table.description}" for table in tables),
+        metadata=schema_of(tables[0]),
+        kinds={"deltalake"},
+        check_specs=checks.specs(kind, checks.SUITE, checks.NO_BAD_ROWS, checks.FETCHED, *extra_checks),
+        **daily(home),
+    )
+    def source(context: dg.AssetExecutionContext, swarm: SwarmResource) -> checks.Checked:
+        log.info(kind)
+        run = swarm.run(context)
+        summary, store = run.fetch(kind).summary(), Store(run.home.data)
+        results = [checks.suite(run, store, tables), checks.bad_rows(run, tables), checks.fetched(run, tables)]
+        results += [checks.complete(run)] if extra_checks else []
+        about = {f"{table.name} rows": len(store.read_arrow(table, columns=table.key[:1])) for table in tables}
+        context.add_asset_metadata(about | {"fetch": "\n".join(summary) or "nothing new"}, partition_key=str(run.end))
+        return dg.MaterializeResult(check_results=results)
+
+    return source
+
+
+def definitions(home: Home) -> dg.Definitions:
+    return dg.Definitions(assets=[source_asset(home, kind, tables) for kind, tables in TABLES.items()])

@@ -1,0 +1,87 @@
+"""One book over one range of days, with the stages that Dagster's assets and backtests share."""
+
+import logging
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property
+
+from swarm_pipeline.analysts.roster import roster
+from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.analysts.swarm import Swarm
+from swarm_pipeline.consensus.result import Consensus
+from swarm_pipeline.consensus.vote import vote
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.market.universe import priced_tickers, universe
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.research.replay import Adviser
+from swarm_pipeline.sources.fetching import Report
+from swarm_pipeline.sources.refresh import Kind, refresh
+from swarm_pipeline.store.books import book_for
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables import INPUT_TABLES
+
+log = logging.getLogger(__name__)
+
+
+class Run:
+    """`live` says that the one day in the range is being decided as it happens."""
+
+    def __init__(self, home: Home, start: date, end: date, book: str | None = None, *, live: bool = False) -> None:
+        if start > end:
+            raise SwarmError(f"The start, {start}, is after the end, {end}. Swap them.")
+        self.days = calendar.trading_days(start, end)
+        if not len(self.days):
+            when = f"on {start}" if start == end else f"from {start} to {end}"
+            raise SwarmError(f"The market is shut {when}. The next trading day is {calendar.shift(start, 0)}.")
+        self.start: date = self.days[0].item()
+        self.end: date = self.days[-1].item()
+        self.home, self.live = home, live
+        self.roster = roster(home)
+        self.tickers = universe(home)
+        self.book = book_for(home, self.tickers, [analyst.name for analyst in self.roster], book)
+
+    def fetch(self, kind: Kind) -> Report:
+        report = refresh(self.home, kind, self.tickers, self.start, self.end)
+        for line in report.summary():
+            log.warning(line)
+        if kind == "bars":
+            self._require_bars()
+        return report
+
+    @cached_property
+    def versions(self) -> dict[str, int]:
+        """The inputs are pinned on first use, so that the versions cited are the ones that were read."""
+        return Store(self.home.data).versions(INPUT_TABLES)
+
+    def catch_up(self) -> None:
+        """Drop the pin if an input has changed since, as when Dagster runs a source after some of the analysts."""
+        if "versions" in vars(self) and self.versions != Store(self.home.data).versions(INPUT_TABLES):
+            for name in ("versions", "view", "swarm"):
+                vars(self).pop(name, None)
+
+    @cached_property
+    def view(self) -> MarketView:
+        return self.view_of(self.start, self.end)
+
+    def view_of(self, start: date, end: date) -> MarketView:
+        return MarketView(Store(self.home.data, self.versions), self.tickers, start, end, self.home.settings.benchmark)
+
+    @cached_property
+    def swarm(self) -> Swarm:
+        return Swarm(self.home, self.roster, self.view, live=self.live)
+
+    def agree(self, signals: Iterable[Signals]) -> Consensus:
+        return vote(self.days, self.tickers, signals, self.home.settings.consensus)
+
+    def adviser(self, view: MarketView, consensus: Consensus) -> Adviser:
+        return lambda row, _: consensus.opinions(row)
+
+    def _require_bars(self) -> None:
+        unpriced = sorted(set(self.tickers) - priced_tickers(Store(self.home.data)))
+        remedy = "Check the spelling, or import them with `swarm import bars`."
+        if len(unpriced) == len(self.tickers):
+            raise SwarmError(f"There are no bars for {', '.join(unpriced[:10])}. {remedy}")
+        if unpriced:
+            log.warning(f"There are no bars for {', '.join(unpriced)}, which will not be traded. {remedy}")
