@@ -8,6 +8,7 @@ from swarm_pipeline.market.grids import divide
 
 TAX_RATE = 0.21
 HIGH_RETURN = 0.15
+MOST_LEVERAGE = 10
 _POINTS = "{:+.1%}"
 
 
@@ -54,6 +55,11 @@ def _margin_history(accounts: Accounts) -> PerFiling:
         for profit in ("operating_income_ttm", "net_income_ttm")
     )
     return np.where(np.isnan(operating[0]), net, operating)
+
+
+def _yearly_change(history: PerFiling) -> PerFiling:
+    change: PerFiling = history[0] - history[1]
+    return change
 
 
 def _deviation(history: PerFiling) -> PerFiling:
@@ -103,7 +109,7 @@ def margin_swing(accounts: Accounts) -> PerFiling:
 
 @filing_feature("change in margin over a year", _POINTS)
 def margin_trend(accounts: Accounts) -> PerFiling:
-    return np.subtract(*_margin_history(accounts)[:2])
+    return _yearly_change(_margin_history(accounts))
 
 
 @filing_feature("margin short of its best year by", PERCENT)
@@ -129,7 +135,7 @@ def earnings_growth(accounts: Accounts) -> PerFiling:
 
 @filing_feature("change in sales growth over a year", _POINTS)
 def revenue_acceleration(accounts: Accounts) -> PerFiling:
-    return np.subtract(*accounts.history(sales_growth(accounts))[:2])
+    return _yearly_change(accounts.history(sales_growth(accounts)))
 
 
 @filing_feature("yearly swing in sales growth", PERCENT)
@@ -157,7 +163,8 @@ liabilities_to_assets = _ratio("liabilities to assets", PERCENT, "total_liabilit
 @filing_feature("debt to equity", RATIO)
 def debt_to_equity(accounts: Accounts) -> PerFiling:
     # Debt against no equity is the worst case, not an unknown one.
-    return divide(accounts["debt"], np.maximum(accounts["stockholders_equity"], 0.01 * accounts["total_assets"]))
+    ratio: PerFiling = np.minimum(accounts["debt"] / np.maximum(accounts["stockholders_equity"], 1), MOST_LEVERAGE)
+    return ratio
 
 
 @filing_feature("net cash to assets", PERCENT)

@@ -11,8 +11,8 @@ from swarm_pipeline.store.tables.prices import ACTIONS, BARS
 
 COUNT_SHELF_LIFE_DAYS = 400
 # Outside these bounds the count is taken to be in another class's unit, or to be misscaled.
-LEAST_PRICE_TO_BOOK = 0.02
-MOST_PRICE_TO_ASSETS = 500
+LEAST_MULTIPLE = 0.02  # of book value or earnings
+MOST_MULTIPLE = 500  # of assets
 
 _SHOWN = (
     "revenue_ttm",
@@ -53,9 +53,9 @@ def _exact_market_cap(view: MarketView) -> Grid:
     counts = np.where(accounts.rows.currency == "USD", _counts_before_splits(accounts.rows, splits), np.nan)
     filing = np.minimum(accounts.current, accounts.unexpired("shares_as_of", COUNT_SHELF_LIFE_DAYS))
     value = view.price * factor * np.append(counts, np.nan)[filing]
-    implausible = (value < accounts.spread(LEAST_PRICE_TO_BOOK * accounts["stockholders_equity"])) | (
-        value > accounts.spread(MOST_PRICE_TO_ASSETS * accounts["total_assets"])
-    )
+    least = LEAST_MULTIPLE * np.fmax(accounts["stockholders_equity"], accounts["net_income_ttm"])
+    most = MOST_MULTIPLE * accounts["total_assets"]
+    implausible = (value < accounts.spread(least)) | (value > accounts.spread(most))
     return np.where((view.last_bar("as_traded") == 1) & ~implausible, value, np.nan)
 
 

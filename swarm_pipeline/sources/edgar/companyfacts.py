@@ -8,22 +8,17 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
-from swarm_pipeline.sources.edgar.statements import DOMESTIC_FORMS, Statement, read_statements
+from swarm_pipeline.sources.edgar.share_counts import ShareCount, newest_count
+from swarm_pipeline.sources.edgar.statements import Statement, read_statements
 from swarm_pipeline.sources.edgar.trailing import SLACK, YEAR, Ledger
 from swarm_pipeline.store.tables.fundamentals import BALANCES, FLOWS, FUNDAMENTALS, YEAR_AGO
 
 CARRY_DAYS = 300  # a figure that only annual reports give lasts through the three quarters that follow
-
-
-class ShareCount(NamedTuple):
-    outstanding: float | None  # as reported
-    listed: float | None
-    as_of: int
 
 
 def parse_companyfacts(document: Mapping[str, Any]) -> pd.DataFrame:
@@ -39,14 +34,14 @@ def parse_companyfacts(document: Mapping[str, Any]) -> pd.DataFrame:
 
 def _replay(statements: list[Statement]) -> Iterator[dict[str, Any]]:
     ledgers: dict[str | None, dict[str, Ledger]] = defaultdict(lambda: defaultdict(Ledger))
-    period_end, currency, count = 0, None, None
+    period_end, currency, count = 0, None, ShareCount(None, None, 0, 0)
     for filed, same_day in groupby(statements, lambda statement: statement.filed):
         for statement in same_day:
             for name, readings in statement.money.items():
                 ledgers[statement.currency][name].record(filed, readings)
             if statement.period_end >= max(period_end, 1):  # an amendment of an older period changes neither
                 period_end, currency = statement.period_end, statement.currency
-                count = _share_count(statement) or count
+            count = newest_count(statement, count)
         if not period_end:
             continue
         row = {
@@ -57,9 +52,9 @@ def _replay(statements: list[Statement]) -> Iterator[dict[str, Any]]:
             "currency": currency,
             **_money(ledgers[currency], period_end),
         }
-        if count and count.as_of >= period_end - CARRY_DAYS:
+        if count.counted >= period_end - CARRY_DAYS:
             row["shares_outstanding"], row["listed_shares"] = count.outstanding, count.listed
-            row["shares_as_of"] = date.fromordinal(count.as_of)
+            row["shares_as_of"] = date.fromordinal(count.split_basis)
         yield row
 
 
@@ -73,32 +68,12 @@ def _money(ledgers: Mapping[str, Ledger], period_end: int) -> dict[str, float | 
         ledger, then = ledgers[column.removesuffix("_ttm")], ends[column] - YEAR
         value_at = partial(ledger.twelve_months, like_for_like=True) if column in FLOWS else ledger.balance
         _, figures[earlier] = _newest(value_at, ledger.ends(then - SLACK, then + SLACK))
+    # Debt that is tagged by segment is missing from the file, and what remains could not cost this much interest.
+    _, interest = _newest(ledgers["interest"].twelve_months, ledgers["interest"].ends(period_end - YEAR, period_end))
+    if interest and interest > (figures["debt"] or interest):
+        figures["debt"] = None
     return figures
 
 
 def _newest(value_at: Callable[[int], float | None], ends: list[int]) -> tuple[int, float | None]:
     return next(((end, value) for end in ends if (value := value_at(end)) is not None), (0, None))
-
-
-def _share_count(statement: Statement) -> ShareCount | None:
-    """The cover's count, else the balance sheet's. With neither, the weighted count serves for market value alone."""
-    (counted, cover), (_, balance), (_, weighted) = (
-        _last_count(statement, name) for name in ("cover_shares", "balance_shares", "weighted_shares")
-    )
-    if not (listed := cover or balance or weighted):
-        return None
-    # A foreign filer's ticker is usually a receipt for some other number of shares.
-    domestic = statement.form.startswith((*DOMESTIC_FORMS, "8-K"))
-    # Financial statements, unlike the cover, are restated for splits up to the day on which they are issued.
-    return ShareCount(cover or balance, listed if domestic else None, counted if cover else statement.filed)
-
-
-def _last_count(statement: Statement, name: str) -> tuple[int, float | None]:
-    """The count for the latest and shortest period, unless it is only a comparison with an earlier one."""
-    current = [
-        (period.end, period.start, reading.value)
-        for period, reading in statement.shares[name].items()
-        if reading.value > 0 and period.end >= statement.period_end - SLACK
-    ]
-    end, _, value = max(current, default=(0, 0, None))
-    return end, value

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from swarm_pipeline.sources.edgar.tags import MONEY, SHARES, ZERO_IF_ABSENT
+from swarm_pipeline.sources.edgar.tags import MONEY, OFTEN_PARTIAL, SHARES, ZERO_IF_ABSENT
 
-DOMESTIC_FORMS = ("10-K", "10-Q")
+DOMESTIC_FORMS = ("10-K", "10-Q", "8-K")
 # Proxy statements also tag net income, often in the wrong scale.
-_FORMS = (*DOMESTIC_FORMS, "8-K", "20-F", "40-F", "6-K")
+_FORMS = (*DOMESTIC_FORMS, "20-F", "40-F", "6-K")
 _TAXONOMIES = ("us-gaap", "ifrs-full", "dei")
 _TAGS = {term.strip("-?") for recipes in (MONEY | SHARES).values() for recipe in recipes for term in recipe.split()}
 
@@ -67,7 +67,8 @@ def _ordinal(day: str) -> int:
 
 
 def _statement(filed: int, accession: str, form: str, units: dict[str, Tagged]) -> Statement:
-    shares = _figures(SHARES, units.pop("shares", {}))
+    shares = _figures(SHARES, units.pop("shares", {}) | units.get("USD/shares", {}))
+    units = {unit: tagged for unit, tagged in units.items() if "/" not in unit}
     # A foreign filer may add a dollar translation, but for fewer periods than its own currency has.
     currency = max(units, key=lambda unit: (sum(map(len, units[unit].values())), unit != "USD", unit), default=None)
     money = _figures(MONEY, units[currency] if currency else {})
@@ -82,8 +83,7 @@ def _figures(recipes_by_name: Mapping[str, tuple[str, ...]], tagged: Tagged) -> 
         found = figures[name] = {}
         for rank, recipe in enumerate(recipes):
             for period, value in _follow(recipe, tagged).items():
-                # Some filers put a total's tag on a minor line, which a lesser tag then dwarfs.
-                if period not in found or (name == "revenue" and value > 2 * abs(found[period].value)):
+                if period not in found or (name in OFTEN_PARTIAL and value > 4 * abs(found[period].value)):
                     found[period] = Reading(value, rank)
         tagged[name] = {period: reading.value for period, reading in found.items()}
     return figures

@@ -41,9 +41,8 @@ MONEY = {
     "net_income": (
         "NetIncomeLoss",
         "ProfitLossAttributableToOwnersOfParent",
-        "ProfitLoss -NetIncomeLossAttributableToNoncontrollingInterest",
+        "ProfitLoss -NetIncomeLossAttributableToNoncontrollingInterest?",
         "NetIncomeLossAvailableToCommonStockholdersBasic",
-        "ProfitLoss",
     ),
     "operating_cash_flow": (
         "NetCashProvidedByUsedInOperatingActivities",
@@ -132,6 +131,7 @@ MONEY = {
 }
 
 SHARES = {
+    "earnings_per_share": ("EarningsPerShareBasic", "EarningsPerShareBasicAndDiluted"),
     "cover_shares": ("EntityCommonStockSharesOutstanding",),
     "balance_shares": ("CommonStockSharesOutstanding",),
     "weighted_shares": (
@@ -140,5 +140,7 @@ SHARES = {
     ),
 }
 
+# Some filers put the best tag for these on a minor line, which a lesser tag then dwarfs.
+OFTEN_PARTIAL = ("revenue", "depreciation", "debt")
 # A cash flow statement has no line for these when nothing was paid.
 ZERO_IF_ABSENT = ("buybacks", "dividends")

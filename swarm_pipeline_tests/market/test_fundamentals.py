@@ -1,0 +1,104 @@
+from math import isnan, nan
+
+import numpy as np
+import pytest
+
+from swarm_pipeline.market import fundamentals, intrinsic_value, valuation
+from swarm_pipeline.market.feature import Feature
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline_tests.market.company import annual_report, company_view, today
+
+FEATURES = [
+    feature
+    for module in (fundamentals, valuation, intrinsic_value)
+    for feature in vars(module).values()
+    if isinstance(feature, Feature)
+]
+HISTORY = [
+    annual_report(2020, revenue_ttm=125, revenue_year_ago=100, net_income_ttm=-10, operating_income_ttm=25),
+    annual_report(2021, revenue_ttm=640, revenue_year_ago=512, net_income_ttm=50, operating_income_ttm=256),
+    annual_report(2022, revenue_ttm=800, revenue_year_ago=800, net_income_ttm=100, operating_income_ttm=120),
+    annual_report(2023),
+]
+
+
+def test_each_ratio_against_its_arithmetic(store):
+    view = company_view(store, HISTORY)
+    expected = {
+        fundamentals.return_on_equity: 200 / 800,
+        fundamentals.return_on_capital: 250 * 0.79 / 1500,
+        fundamentals.high_return_years: 1 / 4,
+        fundamentals.profitable_years: 3 / 4,
+        fundamentals.gross_margin: 0.6,
+        fundamentals.operating_margin: 0.25,
+        fundamentals.net_margin: 0.2,
+        fundamentals.free_cash_flow_margin: 0.16,
+        fundamentals.cash_conversion: 0.8,
+        fundamentals.margin_swing: np.std([0.2, 0.4, 0.15, 0.25]),
+        fundamentals.margin_trend: 0.1,
+        fundamentals.margin_headroom: 0.15,
+        fundamentals.revenue_growth: 0.25,
+        fundamentals.earnings_growth: 1.0,
+        fundamentals.lasting_revenue_growth: 1.0,
+        fundamentals.lasting_earnings_growth: 1.0,
+        fundamentals.book_value_growth: 0.0,
+        fundamentals.revenue_acceleration: 0.25,
+        fundamentals.growth_swing: np.std([0.25, 0.25, 0, 0.25]),
+        fundamentals.capex_intensity: 0.08,
+        fundamentals.research_share: 0.1,
+        fundamentals.reinvestment: 0.18,
+        fundamentals.current_ratio: 3.0,
+        fundamentals.liabilities_to_assets: 0.5,
+        fundamentals.debt_to_equity: 0.6,
+        fundamentals.net_cash_to_assets: -0.25,
+    }
+    assert {one.label: today(view, one) for one in expected} == pytest.approx(
+        {one.label: value for one, value in expected.items()}
+    )
+    assert fundamentals.return_on_equity.describe(0.241) == "return on equity 24.1%"
+
+
+def test_a_filing_counts_from_the_next_day_until_it_is_stale(store):
+    view = company_view(store, [annual_report(2023)], "2025-06-02")
+    days = view.days[~np.isnan(view[fundamentals.net_margin][:, 0])]
+    assert (str(days[0]), str(days[-1])) == ("2024-02-02", "2025-05-14")
+
+
+def test_later_filings_and_splits_change_no_earlier_value(tmp_path):
+    before = company_view(Store(tmp_path / "before"), HISTORY, "2025-01-10")
+    later = [*HISTORY, annual_report(2024, net_income_ttm=-5, listed_shares=400)]
+    after = company_view(Store(tmp_path / "after"), later, "2025-03-03", action={"date": "2025-01-13", "split": 4})
+    for feature in FEATURES:
+        np.testing.assert_array_equal(after[feature][: len(before.days)], before[feature], feature.label)
+
+
+@pytest.mark.parametrize("change", [{"cik": 1}, {"cik": 2, "currency": "EUR"}])
+def test_history_never_crosses_companies_or_currencies(store, change):
+    view = company_view(store, [*(report | change for report in HISTORY[:3]), annual_report(2023, cik=2)])
+    assert view[fundamentals.net_margin][-1, 1] == pytest.approx(0.2)
+    assert isnan(view[fundamentals.lasting_revenue_growth][-1, 1])
+
+
+def test_negative_equity_is_the_worst_leverage_and_no_return(store):
+    view = company_view(store, [annual_report(2023, stockholders_equity=-50, net_income_ttm=-10)])
+    assert today(view, fundamentals.debt_to_equity) == fundamentals.MOST_LEVERAGE
+    assert isnan(today(view, fundamentals.return_on_equity))
+
+
+@pytest.mark.parametrize(("liabilities", "ratio"), [(350, 0), (1000, nan)])
+def test_no_debt_line_means_no_debt_only_with_few_liabilities(store, liabilities, ratio):
+    view = company_view(store, [annual_report(2023, debt=None, total_liabilities=liabilities)])
+    assert today(view, fundamentals.debt_to_equity) == pytest.approx(ratio, nan_ok=True)
+
+
+@pytest.mark.parametrize(("current_assets", "skipped"), [(None, True), (900, False)])
+def test_banks_skip_cash_flow_and_debt_but_payment_networks_do_not(store, current_assets, skipped):
+    view = company_view(store, [annual_report(2023, current_assets=current_assets)], sector="Financials")
+    assert isnan(today(view, fundamentals.debt_to_equity)) == skipped
+    assert isnan(today(view, valuation.free_cash_flow_yield)) == skipped
+    assert today(view, fundamentals.return_on_equity) == 0.25
+
+
+def test_a_ticker_without_filings_is_unknown_throughout(store):
+    view = company_view(store, [])
+    assert all(np.isnan(view[feature]).all() for feature in FEATURES)
