@@ -1,11 +1,12 @@
 """A lasting record of the days already asked for. Stored rows cannot tell "never asked" from "there was nothing"."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
 from filelock import FileLock
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.store.delta import Store, write_atomically
 from swarm_pipeline.store.table import Table
 
@@ -50,6 +51,20 @@ class FetchLog:
             subject: [(date.fromisoformat(first), date.fromisoformat(last)) for first, last in spans]
             for subject, spans in saved.items()
         }
+
+
+class DailyLog:
+    """For data that keeps changing: it is asked for once for a day's previews, and once more after its cut-off."""
+
+    def __init__(self, store: Store, table: Table) -> None:
+        self.day = calendar.current_day()
+        self._log = FetchLog(store, table, "decided" if calendar.now() >= calendar.cut_off(self.day) else "previewed")
+
+    def due(self, subjects: Iterable[str]) -> list[str]:
+        return [subject for subject in subjects if self._log.missing(subject, self.day, self.day)]
+
+    def record(self, subjects: Iterable[str]) -> None:
+        self._log.record(dict.fromkeys(subjects, (calendar.FIRST_DAY, self.day)))
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -1,9 +1,9 @@
 """What every live source is given, and what it hands back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import TypeVar
 
 from swarm_pipeline.core import calendar
@@ -12,11 +12,14 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import EVERY_TICKER
 
 K = TypeVar("K")
 T = TypeVar("T")
 
+WARM_UP = timedelta(days=731)  # of prices before the first decision
+_SETTLING = timedelta(minutes=20)  # after the close, until providers have the final bar
 _NAMES_SHOWN = 8
 
 
@@ -64,11 +67,11 @@ class Report:
             if stored or rejected:
                 kept_out = f", {rejected:,} kept out (see `swarm show rejects`)" if rejected else ""
                 lines.append(f"{name}: {stored:,} rows fetched{kept_out}")
-        alike: dict[tuple[str, str, bool], list[str]] = {}
-        for failure in self.failures:
-            alike.setdefault((failure.table.name, failure.reason, failure.since is None), []).append(failure.ticker)
-        for (name, reason, covered), tickers in alike.items():
-            lines.append(f"{name}: {'not updated' if covered else 'MISSING'}{_for_whom(tickers)}: {reason}")
+        alike: dict[tuple[str, str], list[str]] = {}
+        for each in self.failures:
+            heading = f"{each.table.name}: {'MISSING' if each.since else 'not updated'} from {each.provider}"
+            alike.setdefault((heading, each.reason), []).append(each.ticker)
+        lines += [f"{heading}{_for_whom(tickers)}: {reason}" for (heading, reason), tickers in alike.items()]
         return lines + self.notes
 
 
@@ -100,6 +103,23 @@ def fetch_each(
     finally:
         pool.shutdown(cancel_futures=True)
     return arrived, failed
+
+
+def batches(subjects: Sequence[K], size: int) -> list[tuple[K, ...]]:
+    return [tuple(subjects[at : at + size]) for at in range(0, len(subjects), size)]
+
+
+def last_finished_day() -> date:
+    """The latest trading day whose bar is final."""
+    day = calendar.shift(calendar.current_day(), -1)
+    return day if calendar.now() >= calendar.market_hours(day)[1] + _SETTLING else calendar.shift(day, -1)
+
+
+def stored_spans(store: Store, tickers: Iterable[str]) -> dict[str, tuple[date, date]]:
+    """The days of each ticker's first and last stored bars."""
+    bars = store.read_arrow(BARS, columns=("date", "ticker"), ticker=list(tickers))
+    spans = bars.group_by("ticker").aggregate([("date", "min"), ("date", "max")])
+    return {span["ticker"]: (span["date_min"], span["date_max"]) for span in spans.to_pylist()}
 
 
 def _for_whom(tickers: list[str]) -> str:

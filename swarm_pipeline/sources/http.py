@@ -1,5 +1,6 @@
 """Talking to a provider: every request has a time limit and a size limit, is retried a little, and fails by name."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -12,13 +13,16 @@ from swarm_pipeline.core.errors import SwarmError
 
 T = TypeVar("T")
 
-TIMEOUT_SECONDS = 15.0  # of silence
+TIMEOUT_SECONDS = 10.0  # of silence
 MAX_REPLY_SECONDS = 120.0
 MAX_REPLY_BYTES = 256 * 2**20  # the largest real replies, annual reports with exhibits, are about half of this
 ATTEMPTS = 3
 BACKOFF_SECONDS = 1.0
 MAX_WAIT_SECONDS = 30.0
-FAILURES_BEFORE_GIVING_UP = 4  # calls in a row, each after its retries
+FAILURES_BEFORE_GIVING_UP = 10  # attempts in a row
+
+# A break in mid-reply is a ConnectionError too, so only the wording tells them apart: urllib3's, then curl's codes.
+_NEVER_CONNECTED = re.compile(r"Max retries exceeded|curl: \((5|6|7|35|60)\)|Connection timed out after")
 
 
 class FetchError(SwarmError):
@@ -42,11 +46,13 @@ class BoundedSession(requests.Session):
 
     def __init__(self, timeout: float | None = None) -> None:
         super().__init__()
-        self._timeout = timeout or TIMEOUT_SECONDS
+        self._timeout = timeout
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         deadline = time.monotonic() + MAX_REPLY_SECONDS
-        reply = super().send(request, **(options | {"timeout": self._timeout, "stream": True}))
+        reply = super().send(request, **(options | {"timeout": self._timeout or TIMEOUT_SECONDS, "stream": True}))
+        if isinstance(reply._content, bytes):  # read already, at the end of a redirect
+            return reply
         body = bytearray()
         with reply:
             for chunk in reply.iter_content(2**16):
@@ -96,15 +102,11 @@ class Service:
             reraise=True,
         )
         try:
-            result = retrying(self._once, request)
+            return retrying(self._once, request)
         except FetchError as error:
-            self._failures_in_a_row += error.transient or error.status in (401, 403)
-            hopeless = isinstance(error, Unreachable) or error.status == 429
-            if hopeless or self._failures_in_a_row >= FAILURES_BEFORE_GIVING_UP:
+            if isinstance(error, Unreachable) or error.status == 429:
                 self.give_up(error)
             raise
-        self._failures_in_a_row = 0
-        return result
 
     def give_up(self, error: FetchError) -> None:
         self._given_up = error
@@ -117,16 +119,23 @@ class Service:
         if self._given_up:
             raise self._given_up
         try:
-            return request()
-        except requests.RequestException as error:
-            raise self._explain(error) from None
+            result = request()
+        except (FetchError, requests.RequestException) as error:
+            failure = error if isinstance(error, FetchError) else self.explain(error)
+            self._failures_in_a_row += failure.transient or failure.status in (401, 403)
+            if self._failures_in_a_row >= FAILURES_BEFORE_GIVING_UP:
+                self.give_up(failure)
+            raise failure from None
+        self._failures_in_a_row = 0
+        return result
 
-    def _explain(self, error: requests.RequestException) -> FetchError:
-        # requests reports a silence or a break in mid-reply as a ConnectionError too; only this one never connected.
-        if isinstance(error, requests.ConnectionError) and "Max retries exceeded" in str(error):
+    def explain(self, error: OSError) -> FetchError:
+        """A transport's error in plain words, without the address that it quotes."""
+        if _NEVER_CONNECTED.search(str(error)):
             return Unreachable(f"{self.name} cannot be reached; check the network, or set SWARM_OFFLINE=1")
-        fault = "did not answer in time" if "timed out" in str(error) or isinstance(error, requests.Timeout) else None
-        return FetchError(f"{self.name} {fault or 'broke off its reply'}; try again later", transient=True)
+        silent = isinstance(error, requests.Timeout) or "timed out" in str(error)
+        fault = "did not answer in time" if silent else "broke off its reply"
+        return FetchError(f"{self.name} {fault}; try again later", transient=True)
 
 
 def _pause(state: tenacity.RetryCallState) -> float:

@@ -1,5 +1,6 @@
 """Brings the store up to date for a range of decision days, and records the days that a failure left without data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Literal
@@ -9,37 +10,70 @@ import pandas as pd
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.sources.fetching import Failure, Need, NotConfigured, Report, Source
+from swarm_pipeline.sources.fetch_log import FetchLog
+from swarm_pipeline.sources.fetching import Failure, Need, NotConfigured, Report, Source, stored_spans
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.companies import COMPANIES
+from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import EVERY_TICKER, OUTAGES
 
 Kind = Literal["bars", "filings", "news", "macro", "options"]
 
 
 def sources() -> dict[Kind, tuple[Source, ...]]:
-    """Every live source. They are imported here so that an offline run never loads them."""
-    return {"bars": (), "filings": (), "news": (), "macro": (), "options": ()}
+    """Imported here, so that a run on stored data loads none of them. Each loads its library only to make a request."""
+    from swarm_pipeline.sources.edgar.live import EDGAR
+    from swarm_pipeline.sources.feeds import FEEDS
+    from swarm_pipeline.sources.fetch_bars import DAILY_BARS
+    from swarm_pipeline.sources.fetch_chains import CHAINS
+    from swarm_pipeline.sources.fetch_news import LATEST_NEWS, PAST_NEWS
+    from swarm_pipeline.sources.macro.live import FRED
+    from swarm_pipeline.sources.yahoo.companies import EARNINGS, PROFILES
+    from swarm_pipeline.sources.yahoo.vix import VIX
+
+    return {
+        "bars": (DAILY_BARS, PROFILES),
+        "filings": (EDGAR,),
+        "news": (PAST_NEWS, LATEST_NEWS, EARNINGS, *FEEDS),
+        "macro": (FRED, VIX),
+        "options": (CHAINS,),
+    }
 
 
-def refresh(home: Home, kind: Kind, tickers: tuple[str, ...] | list[str], start: date, end: date) -> Report:
+def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: date) -> Report:
     """Fetch what the decisions from `start` to `end` need of one kind of data, and the store lacks."""
     report = Report()
     if home.env.swarm_offline:
         return report
     store = Store(home.data)
-    companies = store.read(COMPANIES, columns=("ticker", "synthetic"))
-    fictional = set(companies.ticker[companies.synthetic.eq(True)])
-    real = tuple(ticker for ticker in tickers if ticker not in fictional)
-    if fictional and not real:
+    fictional = set(store.read(COMPANIES, columns=["ticker"], synthetic=[True]).ticker)
+    need = Need(home, store, tuple(ticker for ticker in tickers if ticker not in fictional), start, end)
+    if fictional and not need.tickers:
         return report
+    if _replays_imports(need):
+        # The files make good whatever failed before they were imported.
+        store.delete(OUTAGES, store.read(OUTAGES, start, end, ticker=[*tickers, home.settings.benchmark, EVERY_TICKER]))
+        return report
+    if kind == "bars" and home.settings.benchmark not in {*need.tickers, *fictional}:
+        need = replace(need, tickers=(*need.tickers, home.settings.benchmark))
     for source in sources()[kind]:
-        need = Need(home, store, real, start, end)
-        if not source.has_history:
-            need = replace(need, start=max(start, calendar.now().date()))
-        if need.start <= end:
+        if source.has_history:
             report.add(_fetch(source, need))
+        elif need.is_current:
+            report.add(_fetch(source, replace(need, start=max(start, calendar.now().date()))))
     return report
+
+
+def _replays_imports(need: Need) -> bool:
+    """A past range whose bars all came from files is run on those files alone, so it needs no network."""
+    if need.is_current or need.home.settings.sources.complete_imports:
+        return False
+    spans, log = stored_spans(need.store, need.tickers), FetchLog(need.store, BARS)
+    fetched = any(first < need.end <= calendar.shift(last, 1) for each in spans for first, last in log.spans(each))
+    if fetched or not spans or len(spans) < len(need.tickers):
+        return False
+    firsts, lasts = zip(*spans.values(), strict=True)
+    return bool(min(firsts) <= calendar.shift(need.start, 0) and max(lasts) >= calendar.shift(need.end, -1))
 
 
 def _fetch(source: Source, need: Need) -> Report:
@@ -63,11 +97,7 @@ def _record_outages(source: Source, need: Need, failures: list[Failure]) -> None
     outages = OUTAGES.conform(pd.DataFrame(rows, columns=["date", "table", "ticker", "provider", "reason"]))
     need.store.upsert(OUTAGES, outages)
     stored = need.store.read(
-        OUTAGES,
-        need.start,
-        need.end,
-        ticker=[*need.tickers, need.home.settings.benchmark, EVERY_TICKER],
-        provider=[source.name],
+        OUTAGES, need.start, need.end, ticker=[*need.tickers, EVERY_TICKER], provider=[source.name]
     )
     stored = stored[stored.table.isin([table.name for table in source.tables])]
     still_out = pd.concat([outages, stored]).duplicated(list(OUTAGES.key)).to_numpy()[len(outages) :]

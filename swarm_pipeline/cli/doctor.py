@@ -1,0 +1,95 @@
+"""`swarm doctor`: checks the settings and tries each configured service."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import typer
+
+from swarm_pipeline.cli import app
+from swarm_pipeline.cli.options import Json
+from swarm_pipeline.cli.output import say
+from swarm_pipeline.core.errors import SwarmError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from swarm_pipeline.core.home import Home
+
+
+class Finding(NamedTuple):
+    check: str
+    status: Literal["ok", "warning", "skipped", "failed"]
+    detail: str
+
+
+@app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check the settings, keys and connections, and say what to fix."""
+    import json
+
+    findings = _examine()
+    if as_json:
+        print(json.dumps([finding._asdict() for finding in findings]))
+    else:
+        for check, status, detail in findings:
+            say(f"{status:8} {check:17} {detail}")
+    if any(finding.status == "failed" for finding in findings):
+        raise typer.Exit(1)
+
+
+def _examine() -> list[Finding]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.core.setup import half_made
+
+    try:
+        home = Home.open()
+    except SwarmError as error:
+        return [Finding("settings", "failed", str(error))]
+    findings = [Finding("settings", "ok", f"the home is {home.path}"), _tried("store", _probe_store, home)]
+    findings += [Finding("set-up", "warning", flaw) for flaw in half_made(home)]
+    probes = _probes()
+    if home.env.swarm_offline:
+        return findings + [Finding(name, "skipped", "SWARM_OFFLINE is set") for name in probes]
+    with ThreadPoolExecutor(len(probes)) as pool:
+        return [*findings, *pool.map(lambda name: _tried(name, probes[name], home), probes)]
+
+
+def _probes() -> dict[str, Callable[[Home], str]]:
+    """Each says what it found, or raises NotConfigured or another SwarmError."""
+    from swarm_pipeline.sources.alpaca import bars as alpaca
+    from swarm_pipeline.sources.refresh import sources
+    from swarm_pipeline.sources.yahoo import bars as yahoo
+
+    return {
+        "yahoo": yahoo.probe,
+        "alpaca data": alpaca.probe,
+        **{source.name.lower(): source.probe for kind in sources().values() for source in kind if source.probe},
+    }
+
+
+def _tried(name: str, probe: Callable[[Home], str], home: Home) -> Finding:
+    from swarm_pipeline.sources.fetching import NotConfigured
+
+    try:
+        return Finding(name, "ok", probe(home))
+    except NotConfigured as reason:
+        return Finding(name, "skipped", str(reason))
+    except (SwarmError, OSError) as error:
+        return Finding(name, "failed", str(error))
+
+
+def _probe_store(home: Home) -> str:
+    import os
+
+    from swarm_pipeline.store.delta import Store
+    from swarm_pipeline.store.tables import INPUT_TABLES
+
+    nearest = next(folder for folder in (home.data, *home.data.parents) if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise SwarmError(f"{nearest} is not a folder that can be written to. Fix that, or set SWARM_HOME to another.")
+    store = Store(home.data)
+    rows = sum(len(store.read_arrow(table, columns=table.key[:1])) for table in INPUT_TABLES)
+    return f"{rows:,} rows of data in {home.data}"
