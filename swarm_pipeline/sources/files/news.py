@@ -26,6 +26,7 @@ _TIME_COLUMNS = ("published", "published_utc", "date", "time")
 _CLOCK_ALONE = r"(?i)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?[A-Z]{0,4}(?:[-+][\d:]+)?"
 _MIDNIGHT = r"[ T]00:?00(?::?00(?:\.0+)?)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?$"
 _NO_ZONE = r"(?i)\d:\d\d(?: ?[AP]M)?$"
+_SCORED_SYMBOL = re.compile(r"""["']ticker["']: ?["']([^"']+)""")
 _SYMBOL_IN_NAME = re.compile(r"(?<![A-Za-z0-9])(?!NEWS|US\b|RSS)[A-Z]{1,5}(?:[-.][A-C])?(?![A-Za-z0-9])")
 
 
@@ -62,7 +63,7 @@ def _json_items(file: File, options: ImportOptions) -> list[Item] | None:
         return None
     if any(item.get("ticker") for item in items):
         return items
-    owner = _owner(file, options, {symbol for item in items for symbol in _symbols(item.get("tickers"))})
+    owner = _owner(file, options, [cell for item in items if (cell := item.get("tickers"))])
     return [item | {"ticker": owner} for item in items]
 
 
@@ -71,12 +72,11 @@ def _table(file: File, options: ImportOptions) -> pd.DataFrame:
     if len(sheet.rows) and not any(column in sheet for column in _TIME_COLUMNS):
         raise MissingColumns(f"{file} does not say when its headlines appeared. Add a column named published.")
     if len(sheet.rows) and "ticker" not in sheet:
-        listed = {symbol for cell in sheet.text("tickers").head(1000) for symbol in _symbols(cell)}
-        sheet.rows["ticker"] = _owner(file, options, listed)
+        sheet.rows["ticker"] = _owner(file, options, sheet.text("tickers").dropna().tolist())
     return _headlines(sheet)
 
 
-def _owner(file: File, options: ImportOptions, listed: set[str]) -> str | None:
+def _owner(file: File, options: ImportOptions, lists: list[str]) -> str | None:
     """The ticker that a whole file is about, or None where its items' own lists are to say."""
     if options.ticker:
         return options.ticker
@@ -86,19 +86,20 @@ def _owner(file: File, options: ImportOptions, listed: set[str]) -> str | None:
         capitals = _SYMBOL_IN_NAME.search(file.stem)
         named: str = capitals[0] if capitals else Sheet(file, pd.DataFrame({"row": [0]}), options).tickers().iloc[0]
     except SwarmError:
-        if listed:
+        if lists:
             return None
         raise
-    return named if not listed or as_ticker(named) in map(as_ticker, listed) else None
+    if capitals and lists and _SCORED_SYMBOL.search(lists[0]):  # these lists can lack the ticker that was asked for
+        return named
+    return named if all(as_ticker(named) in map(as_ticker, _symbols(cell)) for cell in lists) else None
 
 
 def _symbols(cell: object) -> list[str]:
     """From `AAPL,MSFT`, a printed list, or Alpha Vantage's printed list of scores."""
     if not isinstance(cell, str):
         return []
-    scored = re.findall(r"""["']ticker["']: ?["']([^"']+)""", cell)
     # Coins and currencies are listed beside stocks, as CRYPTO:BTC.
-    symbols = scored or re.findall(r"[\w.:/^=-]+", cell)
+    symbols = _SCORED_SYMBOL.findall(cell) or re.findall(r"[\w.:/^=-]+", cell)
     return [symbol for symbol in symbols if not symbol.startswith(("CRYPTO:", "FOREX:")) and as_ticker(symbol)]
 
 
