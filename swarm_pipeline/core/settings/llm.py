@@ -1,7 +1,40 @@
 """The language model, its limits and its budgets."""
 
+from typing import Any
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
 from swarm_pipeline.core.settings.section import Section
 
 
 class LlmSettings(Section):
     model: str | None = None  # none means rules only
+    models: dict[str, str] = Field(default_factory=dict)  # by analyst, in place of `model`
+    mask_past_days: bool = True
+    shortlist: PositiveInt = 30  # in a larger universe, only this many tickers and the holdings go to the model
+
+    daily_budget: NonNegativeFloat = 2.0  # dollars
+    monthly_budget: NonNegativeFloat = 20.0
+    daily_tokens: NonNegativeInt = 20_000_000  # holds even where a model is taken to be free
+    # By model: dollars for a million tokens of prompt, and of answer.
+    prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(default_factory=dict)
+
+    timeout_seconds: float = Field(30.0, gt=0, le=3600)
+    reasoning_tokens: NonNegativeInt = 1000  # room for a model to think before it answers
+    ollama_context: PositiveInt = 4096
+    # Unset, these three depend on the server.
+    concurrency: int | None = Field(None, ge=1, le=256)
+    requests_per_minute: PositiveInt | None = None
+    tokens_per_minute: PositiveInt | None = None
+
+    def deciding(self) -> dict[str, Any]:
+        """The settings that change answers, as against their cost and pace."""
+        names = {"model", "models", "mask_past_days", "shortlist"} if self.in_use else {"model"}
+        return self.model_dump(mode="json", include=names)
+
+    def model_for(self, analyst: str) -> str | None:
+        return self.models.get(analyst, self.model) or None
+
+    @property
+    def in_use(self) -> tuple[str, ...]:
+        return tuple(sorted({model for model in (self.model, *self.models.values()) if model}))

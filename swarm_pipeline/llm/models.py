@@ -1,0 +1,143 @@
+"""The way to ask models: many questions in, and an answer or a failure out for each."""
+
+from __future__ import annotations
+
+import sys
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.llm.budget import Budget
+from swarm_pipeline.llm.endpoint import endpoint_of
+from swarm_pipeline.llm.prices import ASSUMED, price_of
+from swarm_pipeline.llm.question import Answer, Form, Question
+from swarm_pipeline.store.answers import AnswerStore, Exchange
+
+if TYPE_CHECKING:
+    from swarm_pipeline.llm.caller import Caller
+
+PROGRESS_SECONDS = 10
+
+Report = Callable[[str], object]
+
+
+def to_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    stored: int
+    tokens: int
+    cost: float
+    dollars_left: float
+    unpriced: tuple[str, ...]
+
+    def __str__(self) -> str:
+        text = (
+            f"Model estimate: {self.calls:,} calls ({self.stored:,} more are stored), about {self.tokens:,} tokens "
+            f"and ${self.cost:,.2f}, with ${self.dollars_left:,.2f} of budget left today."
+        )
+        if self.cost > self.dollars_left:
+            text += " It will stop at the budget; a later run resumes."
+        if self.unpriced:
+            text += f" A high price is assumed for {', '.join(self.unpriced)}; set the real one in llm.prices."
+        return text
+
+
+class Models:
+    """A question that failed is asked again by the next run, but not by this `run`, even in another process."""
+
+    def __init__(self, home: Home, *, run: str | None = None, report: Report = to_stderr) -> None:
+        self._home, self._run, self._report = home, run or uuid.uuid4().hex, report
+        self._store = AnswerStore(home)
+        self._budget = Budget(self._store, home.settings.llm)
+        self._stopped: dict[str, str] = {}  # why, by model
+
+    def ask(self, questions: Sequence[Question[Form]]) -> list[Answer[Form]]:
+        """Answers in the questions' order. Those that are not stored are asked concurrently, the first ones first."""
+        if pending := self._pending(questions):
+            self._report(str(self.estimate(questions)))
+            self._call(pending)
+        stored = self._store.find({question.key for question in questions})
+        failures = Counter(_failure(stored[question.key]) for question in pending if stored[question.key].failure)
+        for failure, count in failures.most_common(3):
+            self._report(f"{count:,} of {len(pending):,} questions failed. {failure}")
+        return [_answer(question, stored[question.key]) for question in questions]
+
+    def estimate(self, questions: Sequence[Question[Any]]) -> Estimate:
+        pending = self._pending(questions)
+        prices = {
+            model: price_of(model, endpoint_of(model, self._home), self._home.settings.llm)
+            for model in sorted({question.model for question in pending})
+        }
+        return Estimate(
+            calls=len(pending),
+            stored=len({question.key for question in questions}) - len(pending),
+            tokens=sum(each.prompt_tokens + each.answer_tokens for each in pending),
+            cost=sum(prices[each.model].of(each.prompt_tokens, each.answer_tokens) for each in pending),
+            dollars_left=self._budget.dollars_left(),
+            unpriced=tuple(model for model, price in prices.items() if price is ASSUMED),
+        )
+
+    def _pending(self, questions: Sequence[Question[Any]]) -> list[Question[Any]]:
+        distinct = {question.key: question for question in questions}
+        settled = {key for key, each in self._store.find(distinct).items() if not each.failure or each.run == self._run}
+        return [question for key, question in distinct.items() if key not in settled]
+
+    def _call(self, questions: Sequence[Question[Any]]) -> None:
+        from swarm_pipeline.llm.caller import Caller  # imports openai, which a run from the cache does not need
+
+        callers: dict[str, Caller] = {}
+        with ExitStack() as cleanup:
+            for model in {question.model for question in questions}:
+                callers[model] = Caller(model, self._home, self._store, self._budget, self._run)
+                cleanup.callback(callers[model].close)
+                if model in self._stopped:
+                    callers[model].stop(self._stopped[model])
+            self._work_through(questions, callers)
+        self._stopped |= {model: caller.why_stopped for model, caller in callers.items() if caller.why_stopped}
+        self._store.add(
+            [
+                replace(callers[question.model].blank(question), failure=self._stopped[question.model])
+                for question in self._pending(questions)
+            ]
+        )
+
+    def _work_through(self, questions: Collection[Question[Any]], callers: dict[str, Caller]) -> None:
+        servers = {caller.endpoint.url: caller.endpoint.concurrency for caller in callers.values()}
+        pools = {url: ThreadPoolExecutor(concurrency) for url, concurrency in servers.items()}
+        try:
+            calls = [
+                pools[callers[each.model].endpoint.url].submit(callers[each.model].ask, each) for each in questions
+            ]
+            reported = time.monotonic()
+            for done, call in enumerate(as_completed(calls), 1):
+                call.result()
+                if time.monotonic() > reported + PROGRESS_SECONDS:
+                    self._report(f"Asked {done:,} of {len(calls):,} questions.")
+                    reported = time.monotonic()
+        except BaseException:
+            for caller in callers.values():
+                caller.stop("the run was interrupted")
+            raise
+        finally:
+            for pool in pools.values():
+                pool.shutdown(cancel_futures=True)  # calls under way are paid for, so they finish and are stored
+
+
+def _failure(exchange: Exchange) -> str:
+    return f"No answer from {exchange.model}: {exchange.failure}."
+
+
+def _answer(question: Question[Form], exchange: Exchange) -> Answer[Form]:
+    if exchange.failure:
+        return Answer(question.key, None, _failure(exchange))
+    return Answer(question.key, question.form.model_validate_json(exchange.reply), None)
