@@ -5,7 +5,6 @@
 Titles with an even CRC-32 were used to tune the lexicon. The others are held out: do not read them.
 """
 
-import ast
 import os
 import sys
 import time
@@ -22,12 +21,12 @@ LABELS = ("negative", "neutral", "positive")
 def single_label_rows(folder: Path) -> pd.DataFrame:
     """The headlines whose entities all have the same label."""
     rows = pd.read_csv(next((folder / "sentiment" / "sentfin").glob("SEntFiN.csv*")))
-    decisions = rows.Decisions.map(ast.literal_eval)
+    decisions = rows.Decisions.str.findall(r"'(.+?)': '(\w+)'").map(dict)  # quotes in names are not escaped
     rows = pd.DataFrame(
         {
             "title": rows.Title,
             "names": decisions.map(tuple),
-            "label": decisions.map(lambda labels: next(iter(labels.values()))),
+            "label": decisions.map(lambda labels: next(iter(labels.values()), None)),
             "held_out": rows.Title.map(lambda title: zlib.crc32(title.encode()) % 2 == 1),
         }
     )
