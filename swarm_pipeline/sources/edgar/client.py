@@ -1,8 +1,8 @@
 """The one way to the SEC, which allows ten requests a second and locks out anyone faster for ten minutes."""
 
-import time
 from datetime import datetime, timedelta
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 import orjson
@@ -11,6 +11,7 @@ from filelock import FileLock
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.sources.edgar.envelope import TAIL, is_whole
 from swarm_pipeline.sources.fetching import NotConfigured
 from swarm_pipeline.sources.http import FetchError, Service
 from swarm_pipeline.store.delta import write_atomically
@@ -36,7 +37,7 @@ class Traffic:
     def wait_for_turn(self) -> None:
         self._refuse_if_locked_out()
         with FileLock(self._turn).acquire(poll_interval=0.01):
-            time.sleep(1 / REQUESTS_PER_SECOND)
+            sleep(1 / REQUESTS_PER_SECOND)
         self._refuse_if_locked_out()
 
     def lock_out(self) -> None:
@@ -56,8 +57,14 @@ class Sec(Service):
         super().__init__("The SEC", {"User-Agent": self.user_agent})
         self._traffic = Traffic(home.data)
 
-    def download(self, url: str) -> bytes:
-        return self.call(lambda: self._request(url))
+    def submission(self, url: str) -> bytes:
+        def request() -> bytes:
+            body = self._request(url)
+            if not is_whole(body[-TAIL:].decode(errors="replace")):
+                raise FetchError("The SEC sent only part of a filing; try again later", transient=True)
+            return body
+
+        return self.call(request)
 
     def json(self, url: str) -> Any:
         def request() -> Any:
@@ -74,14 +81,14 @@ class Sec(Service):
 
     def checked(self, reply: Any) -> bytes:
         """A 403 can mean too fast, no User-Agent or no such file. Only the body tells which."""
-        refusal = reply.content if reply.status_code >= 400 else b""
-        if reply.status_code == 429 or b"Request Rate Threshold Exceeded" in refusal:
+        opening = reply.content[:5000]
+        if reply.status_code == 429 or b"Request Rate Threshold Exceeded" in opening:
             self._traffic.lock_out()
-        if b"Undeclared Automated Tool" in refusal:
+        if b"Undeclared Automated Tool" in opening:
             error = FetchError(f"The SEC did not accept the contact details. {_REMEDY}", reply)
             self.give_up(error)
             raise error
-        if reply.status_code == 404 or b"<Code>AccessDenied</Code>" in refusal:
+        if reply.status_code == 404 or b"<Code>AccessDenied</Code>" in opening:
             raise NotOnEdgar("The SEC has no such file")
         return super().checked(reply)
 

@@ -37,7 +37,7 @@ class Documents(Downloader):  # type: ignore[misc]
     def filing(self, url: str) -> bytes:
         """Nothing, once one has failed. The SEC does withdraw filings, so a missing one is no failure."""
         try:
-            return b"" if self.failure else self._sec.download(url)
+            return b"" if self.failure else self._sec.submission(url)
         except NotOnEdgar:
             return b""
         except FetchError as error:

@@ -6,7 +6,10 @@ from datetime import date
 
 import lxml.html
 
-_HEADER = re.compile(r"^ACCESSION NUMBER:\s*\d{10}-\d\d-\d{6}", re.MULTILINE)
+ACCESSION = r"\d{10}-\d\d-\d{6}"
+TAIL = 2000  # characters that may follow the closing tag
+
+_HEADER = re.compile(rf"^ACCESSION NUMBER:\s*{ACCESSION}", re.MULTILINE)
 _DOCUMENT_TYPE = re.compile(r"<DOCUMENT>\s*<TYPE>(.*)")
 _BLOCKS = ("p", "div", "tr", "br", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -26,9 +29,13 @@ def is_submission(text: str) -> bool:
     return bool(_HEADER.search(text, 0, 5000))
 
 
+def is_whole(text: str) -> bool:
+    return bool(re.search(r"</(SEC|IMS)-DOCUMENT>", text[-TAIL:]))
+
+
 def parse_submission(text: str) -> Submission:
     header = text[: text.find("<DOCUMENT>")]
-    if not re.search(r"</(SEC|IMS)-DOCUMENT>", text[-2000:]):
+    if not is_whole(text):
         raise ValueError("it is cut off before its closing tag")
 
     def values(name: str) -> list[str]:

@@ -29,6 +29,7 @@ FACTS_URL = "https://data.sec.gov/api/xbrl/companyfacts/CIK{:010d}.json"
 COMPANIES_PER_SAVE = 25  # so that an interrupted first fetch keeps most of its work
 
 _PROVIDER = "edgar"
+_FUNDS = ("fund", "leveraged_fund")
 _TABLES = (FUNDAMENTALS, FILINGS, INSIDER_TRADES, FILING_SECTIONS)
 _TABLE_OF_FORM = {"4": INSIDER_TRADES, "8-K": FILINGS, "10-Q": FILING_SECTIONS, "10-K": FILING_SECTIONS}
 
@@ -66,7 +67,7 @@ EDGAR = Source(_PROVIDER, _TABLES, fetch_edgar, probe_edgar)
 def _company_numbers(sec: Sec, need: Need, report: Report) -> dict[int, list[str]]:
     """The tickers of each company. A ticker that the SEC does not list is looked up once a day."""
     stored = need.store.read(COMPANIES, ticker=need.tickers)
-    settled = stored.ticker[stored.cik.notna() | stored.kind.isin(["fund", "leveraged_fund"])]
+    settled = stored.ticker[stored.cik.notna() | stored.kind.isin(_FUNDS)]
     log, today = FetchLog(need.store, COMPANIES, "looked_up_at_sec"), calendar.now().date()
     unknown = [ticker for ticker in sorted(set(need.tickers) - set(settled)) if log.missing(ticker, today, today)]
     if unknown:
@@ -81,7 +82,7 @@ def _company_numbers(sec: Sec, need: Need, report: Report) -> dict[int, list[str
             if unlisted := sorted(set(unknown) - set(listed.ticker)):
                 report.notes.append(f"The SEC lists no company for {', '.join(unlisted)}, so there are no filings.")
             stored = need.store.read(COMPANIES, ticker=need.tickers)
-    companies = stored[stored.cik.notna() & ~stored.kind.isin(["fund", "leveraged_fund"])]
+    companies = stored[stored.cik.notna() & ~stored.kind.isin(_FUNDS)]
     return {int(cik): list(rows.ticker) for cik, rows in companies.groupby("cik")}
 
 

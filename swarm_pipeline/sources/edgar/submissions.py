@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from swarm_pipeline.sources.edgar.envelope import ACCESSION
 from swarm_pipeline.sources.edgar.tickers import listings
 
 ACCOUNTS = ("10-K", "10-Q", "20-F", "40-F")
@@ -30,6 +31,7 @@ def parse_page(page: dict[str, Any], cik: int) -> pd.DataFrame:
     """
     names = {"accessionNumber": "accession", "form": "form", "filingDate": "filed", "reportDate": "period"}
     rows = pd.DataFrame({ours: page[theirs] for theirs, ours in names.items()} | {"items": page["items"]}, dtype="str")
+    rows = rows[rows.accession.str.fullmatch(ACCESSION)]  # it goes into addresses and file names
     rows = rows[rows.form.map(base_form).isin(KEPT_FORMS)].drop_duplicates("accession")
     return rows.assign(
         cik=cik,

@@ -17,6 +17,7 @@ from swarm_pipeline.store.tables.macro import MACRO
 FRED_URL = "https://fred.stlouisfed.org/graph/fredgraph.csv"
 ALFRED_URL = "https://alfred.stlouisfed.org/graph/alfredgraph.csv"
 LOOK_BACK = timedelta(days=800)  # a change over a year, seen from a period that ended months ago
+OVERLAP = timedelta(days=70)  # the newest monthly period can have begun this long ago
 MOST_VINTAGES = 60  # of one series in one run, at a request each; the time before them gets revised values
 
 _DAY = timedelta(days=1)
@@ -37,7 +38,9 @@ def fetch_macro(need: Need) -> Report:
                 return pd.concat([_observations(alfred, series, start - LOOK_BACK, first), *later])
             except FetchError as error:
                 fallbacks[series] = str(error)
-        return _observations(fred, series, start - LOOK_BACK)
+        # Values that are never revised need fetching only from about where the last fetch ended.
+        asked = [last - OVERLAP for _, last in log.spans(series) if last < start and series not in fallbacks]
+        return _observations(fred, series, max([start - LOOK_BACK, *asked]))
 
     arrived, failed = fetch_each(fetch, gaps)
     if arrived:
