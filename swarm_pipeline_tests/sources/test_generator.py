@@ -128,6 +128,9 @@ def test_a_stored_market_passes_every_suite(store):
     assert companies.synthetic.all()
     assert companies.kind["VOO"] == "fund"
     assert store.read(FUNDAMENTALS).filed.min() < bars.date.min() - pd.Timedelta(days=4 * 365)
+    news = store.read(NEWS).merge(market.frames[NEWS], on=list(NEWS.key), suffixes=("", "_meant"))
+    assert (np.sign(news.tone) == np.sign(news.tone_meant)).all()
+    assert (news.relevance == 1).all()
     macro = store.read(MACRO)
     assert macro.series.nunique() == 9
     assert (macro.released >= macro.period).all()

@@ -18,6 +18,7 @@ from swarm_pipeline.sources.generator.macro import simulate_macro
 from swarm_pipeline.sources.generator.news import simulate_feed_items, simulate_headlines
 from swarm_pipeline.sources.generator.prices import price_frames, simulate_prices
 from swarm_pipeline.sources.generator.world import World, create_world
+from swarm_pipeline.sources.headlines import store_news
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables import INPUT_TABLES
@@ -49,12 +50,15 @@ def generate(
         )
     market = simulate(tickers, days, seed, edge, benchmark)
     for table, rows in market.frames.items():
-        store.replace(table, rows)
+        if table is NEWS:
+            store_news(store, rows)
+        else:
+            store.replace(table, rows)
     return market
 
 
 def simulate(tickers: int, days: int, seed: int, edge: float = 0.0, benchmark: str = "SPY") -> SyntheticMarket:
-    """The market that `generate` would store."""
+    """The market that `generate` would store. Headlines have the tone that was meant; storing scores their words."""
     _check(tickers, days, seed, edge)
     rng = np.random.default_rng(seed)
     world = create_world(rng, tickers, days)
