@@ -1,55 +1,83 @@
-"""Works out what has been applied to a ticker's prices, and the actions that only its adjusted close shows."""
+"""Reads a ticker's rows as its source quotes them, and works out what has been applied to its prices."""
 
 import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
-from swarm_pipeline.sources.bars.history import Basis
+from swarm_pipeline.sources.bars.history import NO_ACTION, PRICES, Basis, History, Mask, Values
 from swarm_pipeline.sources.bars.ratios import exact_split, in_cents, rounding_step
 
 _TELLING_SPLIT = 0.18  # in logs; a smaller one could hide in an ordinary day's move
 _ADJUSTMENT_NOISE = 2e-5  # relative; the smallest real dividends are about 5e-5 of the price
 
 
-def with_implied_actions(rows: pd.DataFrame) -> pd.DataFrame:
-    """Fill in a missing `split` or `dividend` column from the steps in adjusted close over close."""
-    if "adj_close" not in rows or {"split", "dividend"} <= set(rows):
-        return rows
-    bars = rows[(rows.adj_close > 0) & (rows.close > 0)]
-    share, before = bars.adj_close / bars.close, bars.close.shift()
-    step = share / share.shift()
-    large = step[abs(np.log(step)) > _TELLING_SPLIT]
-    splits = large.map(exact_split).dropna().astype(float)
-    if "split" not in rows and len(splits):
-        rows = rows.assign(split=splits).fillna({"split": 1.0})
-    if "dividend" in rows or bars.empty:
-        return rows
-    if "split" in rows:  # listed, and still to be seen in the close
-        listed = rows["split"].reindex(step.index)
-        splits = listed[(listed != 1) & (abs(step / listed - 1) < abs(step - 1))]
-    splits = splits.reindex(step.index, fill_value=1.0)
+def as_quoted(rows: pd.DataFrame, sound: Mask, source: str) -> tuple[History, Values]:
+    """The sound bars with every row's actions, since a bad price does not undo a split; and their adjusted closes."""
+    days = rows.date.to_numpy("datetime64[D]")
+    listed = {name: rows[name].to_numpy(float) for name in ("split", "dividend") if name in rows}
+    acts = {
+        name: np.isfinite(values) & (values != 0) & (values != NO_ACTION[name]) & ~np.isnat(days)
+        for name, values in listed.items()
+    }
+    if "split" in acts:
+        acts["split"] &= listed["split"] > 0
+    history = History.blank(np.unique(days[np.logical_or.reduce([sound, *acts.values()])]))
+    history.source[:] = source
+    at = history.date.searchsorted(days)
+    for name in (*PRICES, "volume"):
+        getattr(history, name)[at[sound]] = rows[name].to_numpy(float)[sound]
+    for name, on_days in acts.items():
+        getattr(history, name)[at[on_days]] = listed[name][on_days]
+    adjusted = np.full(len(history.date), np.nan)
+    if "adj_close" in rows:
+        adjusted[at[sound]] = rows.adj_close.to_numpy(float)[sound]
+    history = history.changed(lists_splits="split" in rows, lists_dividends="dividend" in rows)
+    return _with_implied_actions(history, adjusted), adjusted
+
+
+def _with_implied_actions(history: History, adjusted: Values) -> History:
+    """Actions that are not listed show as steps in the adjusted close's share of the close."""
+    at = np.flatnonzero(adjusted > 0)
+    if len(at) < 2 or (history.lists_splits and history.lists_dividends):
+        return history
+    close, adjusted, days = history.close[at], adjusted[at], at[1:]
+    share = adjusted / close
+    step = share[1:] / share[:-1]
+    if history.lists_splits:  # they make a step only if the close is as traded
+        listed = history.factor[days] / history.factor[at[:-1]]
+        splits = np.where(abs(step / listed - 1) < abs(step - 1), listed, 1)
+    else:
+        splits = np.ones(len(step))
+        for large in np.flatnonzero(abs(np.log(step)) > _TELLING_SPLIT):
+            # Rounded, or blurred by a dividend on its day, a reverse split is still nothing else.
+            splits[large] = exact_split(step[large]) or min(step[large], 1)
+        history = history.changed(split=_placed(splits, days, history.split), lists_splits=bool((splits != 1).any()))
+    if history.lists_dividends:
+        return history
     paid = 1 - splits / step
-    noise = _ADJUSTMENT_NOISE + sum(
-        rounding_step(bars[name].to_numpy()) / bars[name] for name in ("close", "adj_close")
-    )
-    return rows.assign(dividend=(paid * before / splits).where(paid > noise)).fillna({"dividend": 0.0})
+    noise = _ADJUSTMENT_NOISE + (rounding_step(close) / close + rounding_step(adjusted) / adjusted)[1:]
+    dividends = np.where(paid > noise, paid * close[:-1] / splits, 0)
+    return history.changed(dividend=_placed(dividends, days, history.dividend), lists_dividends=True)
 
 
-def infer_basis(ticker: str, rows: pd.DataFrame) -> Basis:
-    if "split" in rows and _falls_at_splits(rows):
+def _placed(values: Values, at: np.ndarray, among: Values) -> Values:
+    placed = among.copy()
+    placed[at] = values
+    return placed
+
+
+def infer_basis(ticker: str, history: History, adjusted: Values) -> Basis:
+    if _falls_at_splits(history):
         return "traded"
-    if "dividend" not in rows:
-        return "split-adjusted"
     # Only prices before a dividend show whether it was taken out of them.
-    affected = rows.close.notna() & (rows.index < rows.index[rows.dividend > 0].max())
-    if not affected.any() or ("adj_close" in rows and (abs(rows.adj_close / rows.close - 1)[affected] > 1e-6).any()):
+    affected = history.priced & (history.dividend[::-1].cumsum()[::-1] > history.dividend)
+    if not affected.any() or (abs(adjusted / history.close - 1)[affected] > 1e-6).any():
         return "split-adjusted"
-    ratios = rows.get("split", pd.Series(1.0, rows.index))
-    unsplit = (rows.close * ratios.prod() / ratios.cumprod())[affected].to_numpy()[-250:]
-    rounded = rounding_step(rows.close.to_numpy())
-    if in_cents(unsplit).mean() > 0.8 and rounded < 0.01:
+    unsplit = (history.close * history.factor[-1] / history.factor)[affected][-250:]
+    whole_cents, rounded = in_cents(unsplit).mean() > 0.8, rounding_step(history.close)
+    if whole_cents and rounded < 0.01:
         return "split-adjusted"
-    if in_cents(unsplit).mean() < 0.8 and rounded < 1e-4 and "split" in rows:
+    if not whole_cents and rounded < 1e-4 and history.lists_splits:
         return "adjusted"  # as yfinance gives them by default
     raise SwarmError(
         f"{ticker} comes with dividends, and nothing shows whether its prices already allow for them. "
@@ -57,8 +85,9 @@ def infer_basis(ticker: str, rows: pd.DataFrame) -> Basis:
     )
 
 
-def _falls_at_splits(rows: pd.DataFrame) -> bool:
-    bars = rows.assign(factor=rows["split"].cumprod()).dropna(subset="close")
-    split, gap = np.log(bars.factor).diff(), np.log(bars.open / bars.close.shift())
+def _falls_at_splits(history: History) -> bool:
+    bars = history.priced
+    split = np.diff(np.log(history.factor[bars]))
+    gap = np.log(history.open[bars][1:] / history.close[bars][:-1])
     falls = (abs(gap + split) < abs(split) / 3)[abs(split) > _TELLING_SPLIT]
     return bool(falls.sum() > len(falls) / 2)

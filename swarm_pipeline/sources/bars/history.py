@@ -1,30 +1,104 @@
-"""One ticker's history: a frame by date with its bars and actions side by side. A row may hold an action alone."""
+"""One ticker's bars and actions, as arrays by day. A day may hold an action and no bar."""
 
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from swarm_pipeline.core.calendar import Days
 
 # What has been applied to prices, volume and dividends: nothing, splits, or splits and dividends.
 Basis = Literal["traded", "split-adjusted", "adjusted"]
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-PRICES = ["open", "high", "low", "close"]
+PRICES = ("open", "high", "low", "close")
+NO_BAR: dict[str, Any] = {**dict.fromkeys((*PRICES, "volume"), np.nan), "as_traded": False}
 NO_ACTION = {"split": 1.0, "dividend": 0.0, "spinoff": 1.0}
+_BLANKS = {**NO_BAR, **NO_ACTION, "source": None}
 
 
-def price_factor(history: pd.DataFrame) -> pd.Series:
-    """Multiplies traded prices onto the first day's basis, on which they run without a break."""
-    return (history["split"] * history.spinoff).cumprod()
+@dataclass(frozen=True)
+class History:
+    date: Days
+    open: Values
+    high: Values
+    low: Values
+    close: Values
+    volume: Values
+    as_traded: Mask
+    split: Values
+    dividend: Values
+    spinoff: Values
+    source: NDArray[np.object_]
+    lists_splits: bool = True  # False where its source is silent on them, which is not the same as having none
+    lists_dividends: bool = True
+
+    @classmethod
+    def blank(cls, days: Days) -> Self:
+        return cls(days, **{name: np.full(len(days), blank) for name, blank in _BLANKS.items()})
+
+    @cached_property
+    def priced(self) -> Mask:
+        return ~np.isnan(self.close)
+
+    @cached_property
+    def acts(self) -> Mask:
+        acts: Mask = (self.split != 1) | (self.dividend != 0) | (self.spinoff != 1)
+        return acts
+
+    @cached_property
+    def factor(self) -> Values:
+        """Multiplies traded prices onto the first day's basis, on which they run without a break."""
+        return np.cumprod(self.split * self.spinoff)
+
+    @cached_property
+    def last_close(self) -> Values:
+        """The latest close before each day, on that day's basis."""
+        return np.append(np.nan, carried_forward(self.close * self.factor))[:-1] / self.factor
+
+    def changed(self, **arrays: Any) -> Self:
+        return replace(self, **arrays)
+
+    def on(self, days: Days) -> Self:
+        """The same history over `days`, which are sorted, and blank where it has nothing."""
+        at, found = locate(self.date, days)
+        at[~found] = len(self.date)
+        return self.changed(
+            date=days, **{name: np.append(getattr(self, name), blank)[at] for name, blank in _BLANKS.items()}
+        )
+
+    def taking(self, names: Iterable[str], other: "History", where: Mask) -> Self:
+        """With these columns from `other`, which covers the same days, on the days in `where`."""
+        return self.changed(**{name: np.where(where, getattr(other, name), getattr(self, name)) for name in names})
+
+    def rescaled(self, scale: Values) -> Self:
+        """The same days, for a share that is `scale` times as large."""
+        money = {name: getattr(self, name) * scale for name in (*PRICES, "dividend")}
+        return self.changed(**money, volume=np.where(scale == 1, self.volume, (self.volume / scale).round()))
 
 
-def has_action(history: pd.DataFrame) -> pd.Series:
-    return (history["split"] != 1) | (history.dividend != 0) | (history.spinoff != 1)
+NOTHING = History.blank(np.array([], "datetime64[D]"))
 
 
-def rescaled(history: pd.DataFrame, scale: pd.Series | Values) -> pd.DataFrame:
-    """The same days, for a share that is `scale` times as large."""
-    money = {name: history[name] * scale for name in (*PRICES, "dividend")}
-    return history.assign(**money, volume=(history.volume / scale).round().where(scale != 1, history.volume))
+def to_rows(parts: Iterable[tuple[str, History, Mask]], columns: Iterable[str]) -> pd.DataFrame:
+    """The chosen days of several tickers' histories, as one table."""
+    tickers, histories, chosen = zip(("", NOTHING, NOTHING.priced), *parts, strict=True)
+    rows = {"ticker": pd.array(tickers, "str").repeat([days.sum() for days in chosen])}
+    for name in (name for name in columns if name != "ticker"):
+        rows[name] = np.concatenate([getattr(each, name)[days] for each, days in zip(histories, chosen, strict=True)])
+    return pd.DataFrame(rows, copy=False)
+
+
+def locate(known: Days, days: Days) -> tuple[NDArray[np.intp], Mask]:
+    """Where each of `days` is among the sorted `known`, and whether it is there at all."""
+    at = known.searchsorted(days)
+    return at, np.append(known, np.datetime64("NaT"))[at] == days
+
+
+def carried_forward(values: Values) -> Values:
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]

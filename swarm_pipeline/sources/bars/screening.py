@@ -6,53 +6,55 @@ import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core import calendar
-from swarm_pipeline.sources.bars.history import PRICES
+from swarm_pipeline.sources.bars.history import PRICES, Mask, locate
 
-_FLOAT_NOISE = 1e-5
+_FLOAT_NOISE = 1 + 1e-5  # adjusted prices are rounded one by one, which can leave a close a hair outside its range
 _WIDEST_RANGE = 50  # high over low
 
 
-def unfinished(days: pd.Series) -> pd.Series:
+def unfinished(days: calendar.Days) -> Mask:
     """Today's bars, until the close."""
     today = calendar.now().date()
-    return (days == pd.Timestamp(today)) & (calendar.current_day() == today)
+    early: Mask = days == np.datetime64(today)
+    return early & (early.any() and calendar.current_day() == today)
 
 
-def screen(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One ticker's sound bars, and the rows that are not. Those get a `complaint` unless the table's suite has one."""
-    rows = _without_noise(rows)
-    priced = rows[PRICES].notna().any(axis="columns")
-    trading = rows.date.isin(calendar.all_days())
-    acts = rows.filter(["split", "dividend"]).fillna(0).any(axis="columns")
-    rows = rows[priced | rows.complaint.notna() | (trading & ~acts)]  # else an action alone, or a holiday's blank
-    if rows.date.duplicated().any():
-        rows = rows.drop_duplicates(["date", *PRICES, "volume", "complaint"])
-    consistent = (rows.low > 0) & (rows.high < np.inf)
-    for price in (rows.open, rows.close):
-        consistent &= price.between(rows.low, rows.high)
-    past = rows.date <= pd.Timestamp(calendar.now().date())
-    checks = {
-        "date is missing": rows.date.isna(),
-        "date is in the future": ~past,
-        "the market was shut that day": ~trading[rows.index],
-        "the day's trading has not finished": unfinished(rows.date),
-        "another row has the same date and ticker, with other values": rows.date.duplicated(keep=False),
-        f"high is over {_WIDEST_RANGE} times low: a unit error": consistent & (rows.high > _WIDEST_RANGE * rows.low),
-    }
-    for complaint, failed in checks.items():
-        if failed.any():
-            rows = rows.assign(complaint=rows.complaint.mask(failed & rows.complaint.isna(), complaint))
-    sound = consistent & rows.complaint.isna()
-    return rows[sound], rows[~sound]
+def lists_action(rows: pd.DataFrame) -> Mask:
+    listed = [np.nan_to_num(rows[name].to_numpy(float)) != 0 for name in ("split", "dividend") if name in rows]
+    acts: Mask = np.logical_or.reduce([np.zeros(len(rows), bool), *listed])
+    return acts
 
 
-def _without_noise(rows: pd.DataFrame) -> pd.DataFrame:
-    """Adjusted prices are rounded one by one, which can leave a close a hair outside its range."""
-    top, bottom = np.maximum(rows.open, rows.close), np.minimum(rows.open, rows.close)
-    return rows.assign(
-        high=rows.high.mask((top / rows.high).between(1, 1 + _FLOAT_NOISE), top),
-        low=rows.low.mask((rows.low / bottom).between(1, 1 + _FLOAT_NOISE), bottom),
+def screen(rows: pd.DataFrame) -> tuple[Mask, pd.DataFrame | None]:
+    """Which of a ticker's rows are sound bars, and any that are wrong. Those that its suite would pass get a complaint."""
+    days = rows.date.to_numpy("datetime64[D]")
+    opening, high, low, close = prices = np.array([rows[name].to_numpy(float) for name in PRICES])
+    consistent = (low > 0) & (high < np.inf)
+    consistent &= (low <= np.minimum(opening, close) * _FLOAT_NOISE) & (
+        np.maximum(opening, close) <= high * _FLOAT_NOISE
     )
+    trading = locate(calendar.all_days(), days)[1]
+    complained = rows.complaint.notna().to_numpy() if "complaint" in rows else np.zeros(len(rows), bool)
+    # A row without prices is a missing bar, unless it is there for its action or stands for a holiday.
+    is_bar = ~np.isnan(prices).all(axis=0) | complained | (trading & ~lists_action(rows))
+    disputed = np.zeros(len(rows), bool)
+    if not rows.date.is_unique:
+        is_bar &= ~rows.filter(["date", *PRICES, "volume", "complaint"]).duplicated().to_numpy()
+        disputed = rows.date.where(is_bar).duplicated(keep=False).to_numpy()
+    checks = {
+        "date is missing": np.isnat(days),
+        "date is in the future": days > np.datetime64(calendar.now().date()),
+        "the market was shut that day": ~trading,
+        "the day's trading has not finished": unfinished(days),
+        "another row has the same date and ticker, with other values": disputed,
+        f"high is over {_WIDEST_RANGE} times low: a unit error": consistent & (high > _WIDEST_RANGE * low),
+    }
+    failed = np.array(list(checks.values()))
+    sound = is_bar & consistent & ~complained & ~failed.any(axis=0)
+    if not (wrong := is_bar & ~sound).any():
+        return sound, None
+    reasons = np.select(list(failed[:, wrong]), list(checks), None)
+    return sound, rows[wrong].assign(complaint=np.where(complained[wrong], rows[wrong].get("complaint"), reasons))
 
 
 def missing_days(bars: pd.DataFrame, through: date | None = None) -> pd.DataFrame:

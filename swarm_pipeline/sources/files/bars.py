@@ -1,8 +1,9 @@
 """Daily bars from files, with their splits and dividends in the same file or in others."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
@@ -32,6 +33,7 @@ _HEADINGS = {
 }
 _COLUMNS = {name: headings.split(", ") for name, headings in _HEADINGS.items()} | {"ticker": [*TICKER_HEADINGS, "s"]}
 _LAYOUTS = (("date", *PRICES), ("date", "split"), ("date", "dividend"), ("date", "action", "value"))
+_ACTION_WORDS = {"split": "split|spin", "dividend": "div|cash"}
 
 
 def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
@@ -42,10 +44,11 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
         options.progress(f"Reading {file}")
         sheet = read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
         has_prices = any(name in sheet for name in PRICES)
-        rows = _prices(sheet) if has_prices else _actions(sheet)
-        unowned.append(rows[rows.ticker.isna()])
-        for ticker, own in rows.groupby("ticker"):
-            (prices if has_prices else actions)[ticker].append(own)
+        for ticker, rows in _by_ticker(sheet, _prices if has_prices else _actions):
+            if pd.isna(ticker):
+                unowned.append(rows)
+            else:
+                (prices if has_prices else actions)[ticker].append(rows)
     if alone := sorted(actions.keys() - prices.keys()):
         remark = f"The actions of {', '.join(alone[:10])} came without prices. Import both in one command"
         if not prices:
@@ -54,7 +57,8 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
 
     options.progress(f"Checking {len(prices):,} tickers")
     intake = BarIntake(store, prices, real_moves=options.real_moves, note=options.note)
-    intake.keep_out(pd.concat(unowned))
+    for rows in unowned:
+        intake.keep_out(rows)
     for ticker in list(prices):
         for rows in _on_one_basis(prices.pop(ticker)):
             intake.add(ticker, _with_actions(rows, actions[ticker]), options.prices, "file")
@@ -62,41 +66,44 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
     return intake.commit()
 
 
-def _prices(sheet: Sheet) -> pd.DataFrame:
+def _by_ticker(sheet: Sheet, read: Callable[[Sheet], dict[str, pd.Series]]) -> Iterable[tuple[str, pd.DataFrame]]:
+    tickers = sheet.tickers() if "ticker" in sheet else None
+    rows = pd.DataFrame({"date": sheet.days("date"), **read(sheet), "complaint": sheet.complaints}, copy=False)
+    groups = [(sheet.own_ticker(), rows)] if tickers is None else list(rows.groupby(tickers, dropna=False))
+    if read is _prices and groups:
+        _require_daily(sheet, max((own.date for _, own in groups), key=len).dropna())
+    return groups
+
+
+def _prices(sheet: Sheet) -> dict[str, pd.Series]:
     if missing := [name for name in PRICES if name not in sheet]:
         raise SwarmError(f"{sheet.file} has no column for {', '.join(missing)}. Bars need all four prices.")
-    rows = pd.DataFrame({"date": sheet.days("date"), "ticker": sheet.tickers()})
-    for name in (*PRICES, "volume", *(name for name in ("adj_close", "dividend") if name in sheet)):
-        rows[name] = sheet.numbers(name)
-    if "split" in sheet:
-        rows["split"] = _ratios(sheet, "split")
-    _require_daily(sheet, rows)
-    return rows.assign(complaint=sheet.complaints)
+    optional = (name for name in ("adj_close", "dividend") if name in sheet)
+    columns = {name: sheet.numbers(name) for name in (*PRICES, "volume", *optional)}
+    return columns | ({"split": _ratios(sheet, "split")} if "split" in sheet else {})
 
 
-def _require_daily(sheet: Sheet, rows: pd.DataFrame) -> None:
-    days = rows[["ticker", "date"]].dropna()
-    if days.duplicated().sum() > len(days) / 2:
-        times = rows[["ticker", "date"]].assign(stamp=sheet.text("date"), time=sheet.text("time"))
-        if len(times.drop_duplicates()) > 2 * len(days.drop_duplicates()):
+def _require_daily(sheet: Sheet, dates: pd.Series) -> None:
+    days = np.unique(dates.to_numpy("datetime64[D]"))
+    if len(dates) > 2 * len(days):
+        times = pd.concat([sheet.text("date"), sheet.text("time")], axis="columns").loc[dates.index]
+        if len(times.drop_duplicates()) > 2 * len(days):
             raise SwarmError(f"{sheet.file} has several bars a day. Only daily bars can be imported: export those.")
-    apart = days.date.drop_duplicates().sort_values().diff().dt.days.dropna()
-    if len(apart) > 3 and apart.quantile(0.25) >= 6:
+        if "ticker" not in sheet and sheet.text("close").nunique() > 2 * len(days):
+            raise SwarmError(f"{sheet.file} seems to hold several tickers. Head their column `ticker`.")
+    if len(days) > 4 and (np.diff(days).astype(int) < 6).mean() < 0.25:
         raise SwarmError(f"{sheet.file} has weekly or monthly bars. Only daily bars can be imported: export those.")
 
 
-def _actions(sheet: Sheet) -> pd.DataFrame:
+def _actions(sheet: Sheet) -> dict[str, pd.Series]:
     """From a column for each kind of action, or from one that names the kind and one with its value."""
-    rows = pd.DataFrame({"date": sheet.days("date"), "ticker": sheet.tickers()})
-    kinds = {"split": "split|spin", "dividend": "div|cash"}
-    for name, words in kinds.items():
-        if name in sheet:
-            rows[name] = _ratios(sheet, name)
-        elif "action" in sheet and "value" in sheet:
-            rows[name] = _ratios(sheet, "value").where(sheet.text("action").str.contains(words, case=False))
+    columns = {name: _ratios(sheet, name) for name in _ACTION_WORDS if name in sheet}
+    if not columns:
+        values, kinds = _ratios(sheet, "value"), sheet.text("action")
+        columns = {name: values.where(kinds.str.contains(words, case=False)) for name, words in _ACTION_WORDS.items()}
     if sheet.complaints.notna().any():  # a lost split would misstate every price before it
         raise SwarmError(f"{sheet.file}: {sheet.complaints.dropna().iloc[0]}. Correct or remove that row.")
-    return rows
+    return columns
 
 
 def _ratios(sheet: Sheet, column: str) -> pd.Series:
@@ -114,6 +121,9 @@ def _on_one_basis(parts: list[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     for part in parts:
         by_layout[tuple(part)].append(part)
     for alike in by_layout.values():
+        if len(alike) == 1:
+            yield alike[0]
+            continue
         whole = pd.concat(alike, keys=range(len(alike)), names=["file", "row"]).reset_index("file")
         closes = whole.drop_duplicates(["file", "date"]).drop_duplicates(["date", "close"])
         if (closes.date.duplicated() & closes.date.notna()).sum() > 1:

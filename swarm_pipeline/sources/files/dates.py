@@ -5,6 +5,8 @@ import pandas as pd
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 
+PLAUSIBLE_DAYS = (pd.Timestamp("1800"), pd.Timestamp("2200"))
+
 _NAIVE = "datetime64[us]"
 _HOURS_FROM_UTC = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6}
 _HOURS_FROM_UTC |= {"MST": -7, "PDT": -7, "PST": -8, "BST": 1, "CET": 1, "CEST": 2, "JST": 9}
@@ -41,11 +43,6 @@ def _to_utc(wall: pd.Series, zone: str) -> pd.Series:
 
 def _parse(cells: pd.Series, day_first: bool | None) -> pd.DataFrame:
     """`wall`, the time as written; `utc`, where a zone is stated; and `timed`, unless it is a date alone."""
-    if cells.dropna().str.fullmatch(r"\d{4}-\d\d-\d\d").all():
-        wall = _within_reason(pd.to_datetime(cells, format="%Y-%m-%d", errors="coerce"))
-        return pd.DataFrame(
-            {"wall": wall, "utc": pd.Series(pd.NaT, cells.index, "datetime64[us, UTC]"), "timed": False}
-        )
     codes, spellings = pd.factorize(cells.fillna(""))
     text = pd.Series(spellings, dtype="str").str.upper().str.replace(r"\s+", " ", regex=True).str.strip()
     parts = text.str.extract(_ZONED)
@@ -97,4 +94,4 @@ def _year_first(text: pd.Series, day_first: bool | None) -> pd.Series:
 
 
 def _within_reason(stamps: pd.Series) -> pd.Series:
-    return stamps.where(stamps.dt.year.between(1800, 2200)).astype(_NAIVE)
+    return stamps.where(stamps.dt.floor("s").astype("datetime64[s]").between(*PLAUSIBLE_DAYS)).astype(_NAIVE)

@@ -16,6 +16,7 @@ from swarm_pipeline.core.errors import SwarmError
 
 SIZE_LIMIT = 10**9  # bytes in one file or archive, once unpacked
 
+_DENSEST_GZIP = 1032  # bytes out for each byte in
 _DATA = re.compile(r"\.(csv|tsv|txt|parquet|pq|json|jsonl|ndjson|xls[xm]?|xml|rss|atom|html?)(\.gz)?$", re.I)
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
 _PAPERWORK = re.compile(r"(licen[cs]e|readme|copying|notice|manifest|changelog)\b", re.I)
@@ -100,9 +101,9 @@ def _gunzip(path: PurePath, content: bytes) -> bytes:
     if path.suffix.lower() != ".gz":
         return content
     with _naming_damage(path), gzip.open(BytesIO(content)) as stream:
-        # Measured first, so that an oversized file is refused without ever being held in memory.
-        check_size(path, stream.seek(SIZE_LIMIT + 1))
-        stream.seek(0)
+        if len(content) * _DENSEST_GZIP > SIZE_LIMIT:  # measured first, so that too much is never held in memory
+            check_size(path, stream.seek(SIZE_LIMIT + 1))
+            stream.seek(0)
         return stream.read()
 
 

@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.symbols import TICKER_PATTERN, canonical
-from swarm_pipeline.sources.files.dates import parse_days, parse_moments
+from swarm_pipeline.sources.files.dates import PLAUSIBLE_DAYS, parse_days, parse_moments
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
 from swarm_pipeline.sources.files.numerals import decimal_mark, parse_numbers
+from swarm_pipeline.store.table import DATE, NUMBER
 
 _NO_VALUE = (
     "null",
@@ -51,12 +54,13 @@ class Sheet:
         separator: str | None = None,
     ) -> None:
         self.file, self.options, self.title, self._separator = file, options, title, separator
-        for name in rows.select_dtypes("str"):
-            rows[name] = rows[name].str.strip().replace("", None)
-        self.rows = rows.dropna(how="all")  # cells are text, but for Parquet's and JSON's own types
+        rows = pd.DataFrame({name: _trimmed(cells) for name, cells in rows.items()}, rows.index, copy=False)
+        blank = rows.isna().to_numpy().all(axis=1)
+        self.rows = rows[~blank] if blank.any() else rows  # cells are text, but for Parquet's and JSON's own types
         # What is wrong with each row, of the columns read so far. It suits the `complaint` column of `ingest`.
         self.complaints = pd.Series(index=self.rows.index, dtype="str")
-        self.complain(self.text("_overflow").notna(), "the row has more cells than the header")
+        if "_overflow" in self:
+            self.complain(self.text("_overflow").notna(), "the row has more cells than the header")
 
     def __contains__(self, column: str) -> bool:
         return column in self.rows
@@ -77,9 +81,15 @@ class Sheet:
             return pd.Series(index=self.rows.index, dtype=float)
         if self.rows[column].dtype.kind in "fiu":
             return self.rows[column].astype(float)
+        if (self.options.decimal or self._evident_mark) == "point" and (
+            plain := self._cast(column, NUMBER)
+        ) is not None:
+            return plain
         return self._read(column, "a number", lambda cells: parse_numbers(cells, self._decimal_mark(cells)))
 
     def days(self, column: str) -> pd.Series:
+        if (plain := self._cast(column, DATE)) is not None and plain.between(*PLAUSIBLE_DAYS).all():
+            return plain.astype("datetime64[us]")
         return self._read(column, "a date", lambda cells: parse_days(cells, self.options.day_first))
 
     def moments(self, column: str, zone: str = "UTC") -> pd.Series:
@@ -90,13 +100,14 @@ class Sheet:
     def tickers(self, column: str = "ticker") -> pd.Series:
         """From the column if there is one, else from `--ticker`, else from the file's name."""
         if column not in self:
-            return pd.Series(self._own_ticker(), self.rows.index, dtype="str")
+            return pd.Series(pa.repeat(self.own_ticker(), len(self.rows)), self.rows.index, dtype="str")
         cells = self.text(column)
         tickers = cells.map({cell: as_ticker(cell) for cell in cells.dropna().unique()}).astype("str")
         self.complain(cells.notna() & tickers.isna(), "'" + cells.str[:40] + "' is not a ticker")
         return tickers
 
-    def _own_ticker(self) -> str:
+    def own_ticker(self) -> str:
+        """For a file with no ticker column."""
         words = re.split(r"[_\s()]+|-(?=\w{3}|\d)", re.sub(r"\d{4}-\d\d(-\d\d)?", "", self.file.stem))
         named = next((word for word in words if word and not _FILLER.fullmatch(word)), "")
         if share_class := re.match(rf"{re.escape(named)}[_ ][abc](?![a-z0-9])", self.file.stem, re.I):
@@ -104,6 +115,13 @@ class Sheet:
         if ticker := as_ticker(self.options.ticker or named):
             return ticker
         raise SwarmError(f"{self.file} has no ticker column, and its name is not a ticker. Name it with --ticker.")
+
+    def _cast(self, column: str, kind: pa.DataType) -> pd.Series | None:
+        """The fast way, for a column in which every cell is spelled the standard way."""
+        try:
+            return pa.array(self.text(column)).cast(kind).to_pandas(date_as_object=False).set_axis(self.rows.index)
+        except pa.ArrowInvalid:
+            return None
 
     def _read(self, column: str, kind: str, parse: Callable[[pd.Series], pd.Series]) -> pd.Series:
         cells = self.words(column)
@@ -116,7 +134,11 @@ class Sheet:
         return values
 
     def _decimal_mark(self, cells: pd.Series) -> str:
-        if mark := self.options.decimal or self._evident_mark or decimal_mark(cells):
+        if (
+            mark := self.options.decimal
+            or self._evident_mark
+            or decimal_mark(cells[cells.str.contains("[.,]")].head(1000))
+        ):
             return mark
         unclear = cells[cells.str.contains(r"\d[.,]\d{3}$")]
         if len(unclear) and (self._separator == ";" or (self._separator != "," and "," in unclear.iloc[0])):
@@ -125,8 +147,15 @@ class Sheet:
 
     @cached_property
     def _evident_mark(self) -> str | None:
-        sample = self.rows.iloc[:: len(self.rows) // 100 + 1].to_numpy(object).ravel()
-        return decimal_mark(pd.Series([cell for cell in sample if isinstance(cell, str)], dtype="str"))
+        return decimal_mark(self.rows.iloc[:: len(self.rows) // 50 + 1].to_numpy(object).ravel())
+
+
+def _trimmed(cells: pd.Series) -> pd.Series:
+    if cells.dtype != "str":
+        return cells
+    text = pc.utf8_trim_whitespace(pa.array(cells))
+    blank = pc.equal(text, "")
+    return pd.Series(pc.if_else(blank, None, text) if pc.any(blank).as_py() else text, cells.index, dtype="str")
 
 
 def as_ticker(symbol: str) -> str | None:

@@ -107,8 +107,8 @@ def _is_title(cells: Cells, at: int) -> bool:
 
 def _named(rows: pd.DataFrame, names: Sequence[str], headings: Sequence[str]) -> pd.DataFrame:
     """Under `names`, without the header's repeats that joined files have."""
-    repeats = rows[rows[0].astype("str") == headings[0]] if len(rows) else rows
-    if len(repeats):
+    if len(rows) and (alike := rows[0].astype("str") == headings[0]).any():
+        repeats = rows[alike]
         rows = rows.drop(repeats.index[(repeats[list(range(len(headings)))].astype("str") == headings).all(axis=1)])
     return rows.rename(columns={**dict(enumerate(names)), OVERFLOW: "_overflow"})
 
