@@ -9,7 +9,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.settings.sources import Provider
 from swarm_pipeline.sources.bars import Basis, store_bars
-from swarm_pipeline.sources.bars.history import PRICES, rescaled
+from swarm_pipeline.sources.bars.history import PRICES
 from swarm_pipeline.sources.fetch_log import DailyLog, FetchLog, Span
 from swarm_pipeline.sources.fetching import WARM_UP, Need, Report, Source, last_finished_day, stored_spans
 from swarm_pipeline.sources.providers import EITHER_PROVIDER, in_turn, usable
@@ -116,7 +116,8 @@ def _checked(rows: pd.DataFrame, day: pd.Timestamp, close: float, provider: Prov
     if isclose(again.iloc[0] * (splits.prod() if provider == "yahoo" else 1), close, rel_tol=_CORRECTION):
         return rows
     if isclose(again.iloc[0], close, rel_tol=_CORRECTION):
-        return rescaled(rows, splits.cumprod() / splits.prod())
+        later = splits.prod() / splits.cumprod()
+        return rows.assign(**{name: rows[name] / later for name in (*PRICES, "dividend")}, volume=rows.volume * later)
     raise SwarmError(
         f"{provider.title()} now has {again.iloc[0]:.2f} for the close of {day:%Y-%m-%d}, which is stored as "
         f"{close:.2f}, and lists no split that explains it; nothing was changed, so try again later"

@@ -19,7 +19,7 @@ from swarm_pipeline.store.ingest import Ingested
 _DATE = ("session date", "quote date", "data date", "trade date", "snapshot date", "as of", "timestamp")
 _TICKER = ("underlying symbol", "underlying ticker", "act symbol", "root", *TICKER_HEADINGS)
 _COLUMNS = {
-    "date": _DATE,
+    "quoted": ("date", *_DATE),
     "ticker": ("underlying", *_TICKER),
     "contract": ("contract symbol", "option symbol", "contract name", "contract id", "occ symbol", "option", "calls"),
     "expiry": ("expiration", "expiration date", "expiry date", "expire date", "exp date", "exdate"),
@@ -91,7 +91,7 @@ def _contracts(sheet: Sheet) -> pd.DataFrame:
     title = " ".join(sheet.title)
     spot = re.search(r"Last: *(\d[\d,]*\.?\d*\d)", title)
     rows["spot"] = sheet.numbers("spot").fillna(float(spot[1].replace(",", "")) if spot else float("nan"))
-    rows["stated"] = sheet.days("date") if "date" in sheet else _day_of_file(sheet, title, rows)
+    rows["stated"] = sheet.days("quoted") if "quoted" in sheet else _day_of_file(sheet, title, rows)
     in_percent = sheet.text("iv").str.endswith("%").any() or rows.iv[rows.iv > 0].median() > 5
     return rows.assign(iv=rows.iv / (100 if in_percent else 1), complaint=sheet.complaints).reset_index(drop=True)
 
