@@ -69,9 +69,7 @@ def replay_days(days: Run) -> None:
         analyse(days)
     orders, fills = (days.book.store.read(table, days.start, days.end) for table in (ORDERS, FILLS))
     approved = (orders.status == "approved").sum()
-    say(
-        f"{len(days.days):,} days: {approved:,} orders approved, {len(orders) - approved:,} refused, {len(fills):,} simulated fills."
-    )
+    say(f"{approved:,} orders approved, {len(orders) - approved:,} refused; {len(fills):,} simulated fills.")
 
 
 def print_day(today: Run) -> None:

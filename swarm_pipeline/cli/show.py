@@ -33,6 +33,4 @@ def show(
     else:
         print_rows(rows.drop(columns=_TOO_LONG_FOR_A_TERMINAL, errors="ignore"))
         if rows.index[0]:
-            say(
-                f"These are the last {len(rows)} of {rows.index[-1] + 1:,} rows. Narrow them with --date or --ticker, or use --json."
-            )
+            say(f"The last {len(rows)} of {rows.index[-1] + 1:,} rows. Use --date or --ticker, or --json for all.")

@@ -1,4 +1,4 @@
-"""Dagster's SQLite event log on one lasting engine. The stock one opens an engine per event, which sets backfill time."""
+"""Dagster's SQLite event log on one lasting engine. The stock one spends most of a backfill opening engines."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

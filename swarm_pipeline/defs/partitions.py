@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time
 from functools import cache
-from typing import Any
+from typing import TypedDict
 
 import dagster as dg
 import numpy as np
@@ -15,13 +15,18 @@ from swarm_pipeline.store.delta import Store
 YEARS_OFFERED = 10
 
 
+class Daily(TypedDict):
+    partitions_def: dg.TimeWindowPartitionsDefinition
+    backfill_policy: dg.BackfillPolicy
+
+
 def first_day(home: Home) -> date:
     """Ten years back, or as far as the stored bars go."""
     span = stored_span(Store(home.data))
     return date(min(calendar.now().year - YEARS_OFFERED, span[0].year if span else 9999), 1, 1)
 
 
-def daily(home: Home) -> dict[str, Any]:
+def daily(home: Home) -> Daily:
     """The arguments that make an asset daily, and its backfills a single run."""
     return {"partitions_def": trading_days(first_day(home)), "backfill_policy": dg.BackfillPolicy.single_run()}
 

@@ -14,11 +14,11 @@ class SwarmResource(dg.ConfigurableResource):  # type: ignore[type-arg]
     """Fields left empty come from the home's settings."""
 
     folder: str = Field(description="The home.")
-    tickers: str | None = Field(None, description="Such as AAPL,MSFT.")
+    tickers: str | None = Field(default=None, description="Such as AAPL,MSFT.")
     preset: str | None = None
-    analysts: str | None = Field(None, description="Some of those that have assets, such as buffett,technical.")
-    book: str | None = Field(None, description="A name for the book.")
-    live: bool = Field(False, description="Decide today against the lasting account.")
+    analysts: str | None = Field(default=None, description="Some of those that have assets, such as buffett,technical.")
+    book: str | None = Field(default=None, description="A name for the book.")
+    live: bool = Field(default=False, description="Decide today against the lasting account.")
 
     def home(self) -> Home:
         return Home.open(self.folder, tickers=self.tickers, preset=self.preset, analysts=self.analysts)

@@ -54,7 +54,7 @@ def _latest_day(book: Book, ticker: str) -> date:
 
 def _source_records(view: MarketView, ticker: str) -> pd.DataFrame:
     column = view.columns[ticker]
-    records = []
+    records: list[tuple[str | None, ...]] = []
     bars, filings = view.known(BARS), view.known(FUNDAMENTALS)
     for bar in bars[bars.column == column].tail(1).itertuples():
         records.append(("bar", f"{bar.date:%Y-%m-%d}", f"close {bar.close:,.2f}", bar.source, None))

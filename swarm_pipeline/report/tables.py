@@ -56,7 +56,9 @@ def _read(store: Store, table: Table, day: date | None, tickers: Tickers) -> pd.
         rows = store.read(table, *window, cik=owners.cik if tickers else None)
         rows = rows if "ticker" in rows else owners.merge(rows, how="right")
     else:
-        rows = store.read(table, *window, None, **({"ticker": tickers} if "ticker" in table.columns else {}))
+        rows = store.read(
+            table, window[0], window[1], None, **({"ticker": tickers} if "ticker" in table.columns else {})
+        )
     if day and table.dated_by not in (None, "date"):
         rows = rows[table.knowable_from(rows) <= np.datetime64(day)]
         if "end" in rows:

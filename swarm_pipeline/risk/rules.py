@@ -51,7 +51,7 @@ def account_objections(market: Market, account: Account, limits: Limits) -> Obje
         ("weekly_loss", account.week_start_equity, limits.max_weekly_loss, "on the week"),
         ("drawdown", account.peak_equity, limits.max_drawdown, "from its peak"),
     ):
-        if (loss := account.loss_since(since)) >= limit - 1e-12:
+        if (loss := account.loss_since(since)) >= limit:
             yield rule, f"equity is down {loss:.1%} {period}, and the limit is {limit * 100:g}%"
 
 

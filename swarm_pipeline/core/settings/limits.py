@@ -2,12 +2,16 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from swarm_pipeline.core.settings.section import Fraction, Section
 from swarm_pipeline.core.symbols import parse_tickers
 
-Tickers = Annotated[tuple[str, ...], BeforeValidator(parse_tickers)]
+Tickers = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: parse_tickers(given) if isinstance(given, str) else given),
+    AfterValidator(parse_tickers),
+]
 Distance = Annotated[float, Field(gt=0, lt=1)]
 
 
