@@ -50,10 +50,9 @@ def main() -> None:
     print(f"{len(rows) / (time.process_time() - started):,.0f} headlines a second")
     rows["named"] = list(map(tone, rows.title, rows.names))
     for held_out, part in rows.groupby("held_out"):
-        print(
-            f"{'held out' if held_out else 'tuning'}, {len(part):,} rows: macro-F1 {macro_f1(part.label, part.overall):.3f}"
-            f" ({macro_f1(part.label, part.named):.3f} given the company's name)"
-        )
+        name = "held out" if held_out else "tuning"
+        overall, named = macro_f1(part.label, part.overall), macro_f1(part.label, part.named)
+        print(f"{name}, {len(part):,} rows: macro-F1 {overall:.3f} ({named:.3f} given the company's name)")
 
 
 if __name__ == "__main__":

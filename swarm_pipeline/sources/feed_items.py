@@ -28,18 +28,18 @@ _SECTOR_WORDS = {
     "|capital requirement|hedge fund|crypto\\w*|financial",
     "Health Care": "pharma\\w*|drug ?maker|food and drug|fda|medicine|vaccine|medicare|medicaid|health ?care"
     "|biotech\\w*|medical device|health insur\\w+",
-    "Industrials": "airline|aircraft|aerospace|aviation|defen[cs]e (?:spending|contract\\w*)|manufactur\\w*|factor(?:y|ies)"
-    "|rail\\w*|shipping|freight|construction|infrastructure|boeing|airbus",
-    "Information Technology": "tech(?:nology)?|software|chip(?:maker)?|semiconductor|ai|artificial intelligence|cyber\\w*"
-    "|cloud computing|data cent(?:re|er)|smartphone|iphone|apple|microsoft|nvidia|openai",
+    "Industrials": "airline|aircraft|aerospace|aviation|defen[cs]e (?:spending|contract\\w*)|manufactur\\w*"
+    "|factor(?:y|ies)|rail\\w*|shipping|freight|construction|infrastructure|boeing|airbus",
+    "Information Technology": "tech(?:nology)?|software|chip(?:maker)?|semiconductor|ai|artificial intelligence"
+    "|cyber\\w*|cloud computing|data cent(?:re|er)|smartphone|iphone|apple|microsoft|nvidia|openai",
     "Materials": "steel|copper|alumini?um|lithium|mining|miner|mineral|chemical|fertili[sz]er|gold price|rare earth",
     "Real Estate": "housing|house price|home (?:price|sale)|property|real estate|mortgage|landlord|rent",
     "Utilities": "electricity|power (?:plant|grid|station)|utilit(?:y|ies)|nuclear (?:power|regulatory)|energy bill"
     "|energy regulatory|water compan\\w+|wind farm|solar",
 }
 _WHOLE_MARKET = (
-    "econom\\w+|inflation|recession|gdp|interest rate|federal funds|fomc|monetary|discount rate|tariff|trade (?:war|deal)"
-    "|stock|shares|markets|unemployment|jobs|wage|tax(?:es)?|budget|sanction|shutdown"
+    "econom\\w+|inflation|recession|gdp|interest rate|federal funds|fomc|monetary|discount rate|tariff"
+    "|trade (?:war|deal)|stock|shares|markets|unemployment|jobs|wage|tax(?:es)?|budget|sanction|shutdown"
 )
 _OFFICIAL = re.compile(r"federalreserve\.gov|federalregister\.gov")
 

@@ -71,8 +71,9 @@ def _probe_register(home: Home) -> str:
 
 
 def _documents(first: date, last: date) -> pd.DataFrame:
-    """Rules, proposed rules and presidential documents. They have a date but no time, so they count from the next day."""
-    service, documents = Service(f"The {REGISTER}"), []
+    """Rules, proposed rules and presidential documents. Having no time of day, they count from the next day."""
+    service = Service(f"The {REGISTER}")
+    documents: list[dict[str, str]] = []
     query = {
         "conditions[type][]": ["RULE", "PRORULE", "PRESDOCU"],
         "conditions[publication_date][gte]": first,

@@ -112,8 +112,9 @@ def _headlines(sheet: Sheet) -> pd.DataFrame:
     symbols = pd.concat([owners[~several], lists.astype("str")]).sort_index(kind="stable")
     rows = pd.DataFrame({column: sheet.text(column) for column in ("title", "summary", "url")})
     rows = rows.assign(published=published, has_time=has_time(published), source=SOURCE, complaint=sheet.complaints)
-    tickers = symbols.map({symbol: as_ticker(symbol) for symbol in symbols.dropna().unique()})
-    return rows.loc[symbols.index].assign(ticker=tickers.to_numpy())
+    rows = rows.loc[symbols.index].assign(ticker=symbols.array).reset_index(drop=True)
+    by_ticker = Sheet(sheet.file, rows[["ticker", "source"]], sheet.options)
+    return rows.assign(ticker=by_ticker.tickers(), complaint=rows.complaint.fillna(by_ticker.complaints))
 
 
 def _published(sheet: Sheet) -> pd.Series:

@@ -8,7 +8,11 @@ from functools import cache
 from importlib.resources import files
 
 COMPANY = "§"  # stands for the company's name, so that the words in it carry no tone
-_TOKEN = re.compile(r"[a-z]+(?:['&][a-z]+)?|(?<![\w%)])[-+](?=\d[\d.]* ?%)|\d+(?:[.,]\d+)*|[.](?= |$)| - |[;:,?!|%§]")
+_TOKEN = re.compile(
+    r"http\S+|[$@]?[a-z]+(?:['&][a-z]+)?"  # a link, a ticker or a handle is one word, and never a cue
+    r"|\d+(?:[.,]\d+)*|(?<![\w%)])[-+](?=\d[\d.]* ?%)"
+    r"|(?<!\b[a-z])(?<!inc)(?<!corp)(?<!\bco)[.](?= |$)| - |[;:,?!|§📈📉🚀]"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,4 +70,5 @@ def _spellings(name: str) -> str:
     # The capital tells Apple from apple, and the word before it Target from a Price Target.
     joints = {" ": "[- ]?", "-": "[- ]?", "–": "[-– ]?", "&": "(?:&|and)", "'": "['’]?", ".": r"\.?", ",": ",?"}
     rest = "".join(joints.get(letter) or re.escape(letter) for letter in name[1:])
-    return f"{re.escape(name[0])}(?<![Pp]rice .)(?i:{rest})"
+    rest = re.sub("s$", "['’]?s", rest)  # the SEC's names have no apostrophes
+    return f"[{re.escape(name[0] + name[0].upper())}](?<![Pp]rice .)(?i:{rest})"

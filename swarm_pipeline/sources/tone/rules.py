@@ -11,10 +11,16 @@ from swarm_pipeline.sources.tone.lexicon import COMPANY, Cue, cues
 from swarm_pipeline.sources.tone.names import name_pattern
 
 NEUTRAL_BELOW = 0.35
-REACH_AHEAD = 3  # words from a verb or a negation to what it acts on
-REACH_BACK = 12  # words from a verb back to its subject
+REACH_AHEAD = 4  # words from a verb or a negation to what it acts on
+REACH_BACK = 16  # words from a verb back to its subject
 BEFORE_BUT = 0.35
 ABOUT_OTHERS = 0.2
+IN_A_LIST = 0.2
+_LIST = re.compile(
+    r"(?:(?:the|these|top|my|here are) )*\d\d? (?:[\w'&-]+ ){0,5}"
+    r"(?:stocks?|etfs|funds|things|ways|picks|companies|charts)\b",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
 
 
@@ -47,34 +53,43 @@ def _tone(text: str) -> float:
             # A clause that starts with a cue ("but cuts its outlook") has the subject of the one before.
             named = any(cue.role == "company" for _, cue in clause.cues)
             about_company = named or (about_company and clause.cues[0][0] == clause.start)
-        score = clause.weight * _score(clause.cues)
+        score = clause.weight * _score(clause)
         own, others = (own + score, others) if about_company else (own, others + score)
     total = own + others * (ABOUT_OTHERS if own else 0.6)
+    total *= IN_A_LIST if _LIST.match(text) else 1
     return round(math.tanh(total / 1.5), 3) if abs(total) >= NEUTRAL_BELOW else 0.0
 
 
 def _clauses(found: list[tuple[int, Cue]]) -> list[_Clause]:
     clauses = [_Clause(0, 1)]
-    sentence = 0  # its first clause
+    sentence = phrase = 0  # the first clause since a full stop, and since any punctuation
     for at, cue in found:
         if cue.opens is None:
             clauses[-1].cues.append((at, cue))
             continue
-        if cue.role in ("but", "question"):
+        if cue.role == "but":
             for clause in clauses[sentence:]:
-                clause.weight *= BEFORE_BUT if cue.role == "but" else 0
-        if cue.role in ("stop", "question"):
+                clause.weight *= BEFORE_BUT
+        elif cue.role == "question" and not any(word.role == "why" for _, word in clauses[phrase].cues):
+            del clauses[phrase:]  # "Why did it fall?" says that it fell; other questions say nothing
+        if cue.role in ("stop", "question", "but"):
             sentence = len(clauses)
-        inherited = clauses[-1].weight if cue.role == "aside" else 1
-        clauses.append(_Clause(at + 1, cue.opens * inherited))
+        if cue.role in ("stop", "question", "comma"):
+            phrase = len(clauses)
+        clauses.append(_Clause(at + 1, clauses[-1].weight if cue.role == "and" else cue.opens))
     return clauses
 
 
-def _score(found: list[tuple[int, Cue]]) -> float:
-    values = [cue.alone for _, cue in found]
+def _score(clause: _Clause) -> float:
+    found = clause.cues
+    # "Buy" advises only as a clause's first word.
+    values = [0 if cue.role == "advice" and at != clause.start else cue.alone for at, cue in found]
     for index, (_, cue) in enumerate(found):
-        if cue.move and (moved := _what_moved(found, index)) is not None:
-            values[index], values[moved] = cue.move * found[moved][1].sense, 0
+        if cue.move and (moved := _what_moved(found, index)):
+            # In "loss forecast" and "sales costs", the unwelcome word sets the sense.
+            values[index] = cue.move * min(found[measure][1].sense for measure in moved)
+            for measure in moved:
+                values[measure] = 0
     for index in reversed(range(len(found))):
         at, cue = found[index]
         ahead = [later for later in range(index + 1, min(index + 5, len(found))) if found[later][0] - at <= REACH_AHEAD]
@@ -87,16 +102,12 @@ def _score(found: list[tuple[int, Cue]]) -> float:
     return sum(values)
 
 
-def _what_moved(found: list[tuple[int, Cue]], index: int) -> int | None:
-    """The measure that a rise or fall applies to: its object ("cuts costs") or else its subject ("costs fall")."""
+def _what_moved(found: list[tuple[int, Cue]], index: int) -> list[int]:
+    """The measure that a rise or fall applies to: its object ("cuts costs") or its subject ("costs fall")."""
     at, verb = found[index]
     nearby = range(max(index - REACH_BACK, 0), min(index + REACH_AHEAD + 1, len(found)))
     measures = [other for other in nearby if found[other][1].sense]
     after = [other for other in measures if 0 < found[other][0] - at <= REACH_AHEAD]
     before = [other for other in reversed(measures) if 0 < at - found[other][0] <= REACH_BACK]
-    candidates = (after or before) if verb.role == "transitive" else (before or after)
-    if not candidates:
-        return None
-    # In "loss forecast" and "sales costs", the unwelcome word sets the sense.
-    compound = [other for other in candidates if abs(found[other][0] - found[candidates[0]][0]) <= 1]
-    return min(compound, key=lambda other: (found[other][1].sense, -abs(found[other][1].alone)))
+    candidates = {"transitive": after or before, "object only": after}.get(verb.role, before or after)
+    return [other for other in candidates if abs(found[other][0] - found[candidates[0]][0]) <= 1]
