@@ -1,26 +1,47 @@
-"""Finds the analysts: each module under investors/ and specialists/ declares one, named `analyst`."""
+"""Finds the analysts: each module under investors/ and specialists/ declares one, named `analyst`, as do users' own."""
 
 import pkgutil
+from collections.abc import Collection
 from importlib import import_module
 
 from swarm_pipeline.analysts import investors, specialists
+from swarm_pipeline.analysts.plugins import plugins
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.presets import PRESETS
 
 
-def available(home: Home) -> dict[str, Scorecard]:
+def built_in() -> dict[str, Scorecard]:
     found = [
         import_module(f"{package.__name__}.{module.name}").analyst
         for package in (investors, specialists)
         for module in pkgutil.iter_modules(package.__path__)
     ]
-    return {analyst.name: analyst for analyst in sorted(found, key=lambda analyst: analyst.name)}
+    return {analyst.name: analyst for analyst in found}
+
+
+def available(home: Home) -> dict[str, Scorecard]:
+    """In order of name."""
+    analysts = built_in()
+    origins = dict.fromkeys(analysts, "the built-in roster")
+    for analyst, origin, _ in plugins(home):
+        if analyst.name in analysts:
+            raise SwarmError(f"The name {analyst.name} is in both {origins[analyst.name]} and {origin}. Rename yours.")
+        analysts[analyst.name], origins[analyst.name] = analyst, origin
+    return dict(sorted(analysts.items()))
 
 
 def roster(home: Home) -> tuple[Scorecard, ...]:
-    """Those that the settings name, else all, in order of name."""
-    analysts = available(home)
-    if unknown := set(home.settings.analysts) - set(analysts):
+    """Those that the settings name, else the preset's and the user's own, in order of name."""
+    settings, analysts = home.settings, available(home)
+    if unknown := {*settings.analysts, *settings.consensus.weights} - set(analysts):
         raise SwarmError(f"There is no analyst {', '.join(sorted(unknown))}. Choose from: {', '.join(analysts)}.")
-    return tuple(analysts[name] for name in sorted(set(home.settings.analysts) or analysts))
+    presets_own = PRESETS[settings.preset].analysts
+    chosen = settings.analysts or ({*presets_own, *revisions(home, analysts)} if presets_own else analysts)
+    return tuple(analyst for name, analyst in analysts.items() if name in chosen)
+
+
+def revisions(home: Home, names: Collection[str]) -> dict[str, str]:
+    """Of the user's own analysts among `names`. A book is bound to these, so an edit starts a new one."""
+    return {each.analyst.name: each.revision for each in plugins(home) if each.analyst.name in names}

@@ -1,9 +1,9 @@
 """What every consensus method arrives at."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from swarm_pipeline.core.calendar import Days
 from swarm_pipeline.market.cells import cell_rows, to_grid
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.store.table import Table
 
 _NOT_ANALYSED = {
     "score": np.float32("nan"),
@@ -18,6 +19,7 @@ _NOT_ANALYSED = {
     "lean": np.int8(0),
     "voters": np.int16(0),
     "failures": np.int16(0),
+    "voices": np.float32(0),
 }
 
 
@@ -38,6 +40,10 @@ class Consensus:
     lean: Grid
     voters: Grid
     failures: Grid
+    voices: Grid
+    reason: Grid | None = None  # of text, where the method gives one
+    # The tables that show how it was reached. A backtest keeps none, so each is built on demand.
+    workings: Mapping[Table, Callable[[], pd.DataFrame]] = field(default_factory=dict)
 
     def opinions(self, row: int) -> Mapping[str, Opinion]:
         return _DayOpinions(self, row)
@@ -47,11 +53,15 @@ class Consensus:
         return {ticker: column for column, ticker in enumerate(self.tickers)}
 
     def to_rows(self) -> pd.DataFrame:
-        return cell_rows(self.days, self.tickers, **{name: getattr(self, name) for name in _NOT_ANALYSED})
+        names = [*_NOT_ANALYSED, *([] if self.reason is None else ["reason"])]
+        return cell_rows(self.days, self.tickers, **{name: getattr(self, name) for name in names})
 
     @classmethod
     def from_rows(cls, rows: pd.DataFrame, days: Days, tickers: Sequence[str]) -> "Consensus":
-        return cls(days, tickers, **to_grid(rows, days, tickers, _NOT_ANALYSED))
+        reasons = rows.reason.astype(object).where(rows.reason.notna(), None)
+        blanks = _NOT_ANALYSED | ({"reason": None} if reasons.any() else {})
+        grids: dict[str, Any] = to_grid(rows.assign(reason=reasons), days, tickers, blanks)
+        return cls(days, tickers, **grids)
 
 
 class _DayOpinions(Mapping[str, Opinion]):
@@ -65,7 +75,8 @@ class _DayOpinions(Mapping[str, Opinion]):
         score = grids.score.item(cell)
         if score != score:
             raise KeyError(ticker)
-        return Opinion(score, grids.agreement.item(cell), grids.lean.item(cell))
+        reason = None if grids.reason is None else grids.reason[cell]
+        return Opinion(score, grids.agreement.item(cell), grids.lean.item(cell), None, reason)
 
     def __iter__(self) -> Iterator[str]:
         strength = np.abs(self._consensus.score[self._row]) + np.abs(self._consensus.lean[self._row])

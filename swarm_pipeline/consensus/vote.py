@@ -1,34 +1,59 @@
 """The weighted vote."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from swarm_pipeline.analysts.backdrop import Backdrop
 from swarm_pipeline.analysts.signals import BEARISH, BULLISH, FAILED, Signals
+from swarm_pipeline.consensus.hearing import Hearing
 from swarm_pipeline.consensus.result import Consensus
-from swarm_pipeline.core.calendar import Days
-from swarm_pipeline.core.settings.consensus import ConsensusSettings
+from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
 
 
-def vote(days: Days, tickers: Sequence[str], signals: Iterable[Signals], settings: ConsensusSettings) -> Consensus:
-    """The mean score of those who spoke, by weight and confidence. The quorum is half of those who had inputs."""
-    shape = (len(days), len(tickers))
-    total, weight, bulls, bears = np.zeros((4, *shape), np.float32)
+def vote(hearing: Hearing, asked: Sequence[Signals] | None = None) -> Consensus:
+    """The mean score of those who spoke, by weight and confidence, over the view's window.
+
+    The quorum is half of the ticker's own analysts who had inputs. The backdrop only colours their view.
+    `asked` takes the place of the hearing's signals where some are not to be heard.
+    """
+    view, record, settings = hearing.view, hearing.record, hearing.settings.consensus
+    shape = hearing.signals[0].score.shape
+    own, backdrop = np.zeros((2, 4, *shape), np.float32)
     voters, failures = np.zeros((2, *shape), np.int16)
-    for each in signals:
-        voice = each.confidence * settings.weights.get(each.analyst, 1.0)
-        total += np.nan_to_num(each.score) * voice
-        weight += voice
-        bulls += voice * (each.stance == BULLISH)
-        bears += voice * (each.stance == BEARISH)
-        voters += voice > 0
-        failures += each.stance == FAILED
+    voices = np.zeros(shape, np.float32)
+    for place, (analyst, each) in enumerate(zip(hearing.roster, asked or hearing.signals, strict=True)):
+        say = each.confidence * record.weight[:, [place]].astype(np.float32)
+        _add(backdrop if isinstance(analyst, Backdrop) else own, each, say)
+        if not isinstance(analyst, Backdrop):
+            heard = say > 0
+            voters += heard
+            voices += heard * record.voice[:, [place]].astype(np.float32)
+            failures += (each.stance == FAILED) & (record.weight[:, [place]] > 0)
 
     quorum = (voters > 0) & (voters >= failures)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
+        room = own[0] * (settings.backdrop_share / (1 - settings.backdrop_share))
+        weight, total, bulls, bears = own + backdrop * (np.fmin(room / backdrop[0], 1) * has_fresh_price(view))
         score = np.where(quorum, np.clip(total / weight, -1, 1), np.nan)
         agreement = np.where(quorum, np.nan_to_num(np.where(score >= 0, bulls, bears) / (bulls + bears)), np.nan)
     decided = (np.abs(score) >= settings.threshold) & (agreement >= settings.min_agreement)
-    return Consensus(
-        days, tickers, score, agreement, np.where(decided, np.sign(score), 0).astype(np.int8), voters, failures
-    )
+    lean = np.where(decided, np.sign(score), 0).astype(np.int8)
+    voices = np.maximum(voices, voters > 0)
+    grids = score, agreement, lean, voters, failures, voices
+    return Consensus(view.days[view.window], view.tickers, *grids, workings={TRACK_RECORD: record.to_rows})
+
+
+def has_fresh_price(view: MarketView) -> Grid:
+    fresh: Grid = ~np.isnan(view.last_bar("close")[view.window])
+    return fresh
+
+
+def _add(tally: Grid, signals: Signals, say: Grid) -> None:
+    weight, total, bulls, bears = tally
+    weight += say
+    total += np.fmax(signals.score, -1) * say  # a silent cell has no say, and this is the quickest way past its NaN
+    bulls += say * (signals.stance == BULLISH)
+    bears += say * (signals.stance == BEARISH)

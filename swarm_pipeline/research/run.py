@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
 
-from swarm_pipeline.analysts.roster import roster
+import numpy as np
+
+from swarm_pipeline.analysts.roster import revisions, roster
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.analysts.swarm import Swarm
+from swarm_pipeline.consensus.calls import reach
+from swarm_pipeline.consensus.hearing import Hearing
+from swarm_pipeline.consensus.methods import agree
 from swarm_pipeline.consensus.result import Consensus
-from swarm_pipeline.consensus.vote import vote
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
@@ -21,6 +25,7 @@ from swarm_pipeline.sources.refresh import Kind, refresh
 from swarm_pipeline.store.books import book_for
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables import INPUT_TABLES
+from swarm_pipeline.store.tables.book import CONSENSUS
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +45,8 @@ class Run:
         self.home, self.live = home, live
         self.roster = roster(home)
         self.tickers = universe(home)
-        self.book = book_for(home, self.tickers, [analyst.name for analyst in self.roster], book)
+        names = [analyst.name for analyst in self.roster]
+        self.book = book_for(home, self.tickers, names, book, revisions(home, names))
 
     def fetch(self, kind: Kind) -> Report:
         report = refresh(self.home, kind, self.tickers, self.start, self.end)
@@ -72,8 +78,22 @@ class Run:
     def swarm(self) -> Swarm:
         return Swarm(self.home, self.roster, self.view, live=self.live)
 
-    def agree(self, signals: Iterable[Signals]) -> Consensus:
-        return vote(self.days, self.tickers, signals, self.home.settings.consensus)
+    def agree(self, signals: Iterable[Signals], *, remembering: bool = False) -> Consensus:
+        """From the roster's signals, in its order. `remembering` lets the book's earlier days bear on the weights."""
+        book = self.book.store if remembering and self.home.settings.llm.in_use else None
+        return agree(Hearing(self.view, self.roster, list(signals), self.home.settings, book))
+
+    def dependants(self) -> list["Run"]:
+        """The stretches of later days in the book whose weights rest on what a model said in this run."""
+        if not self.home.settings.llm.in_use:
+            return []
+        later = calendar.all_days()[calendar.all_days() > self.days[-1]][: reach(self.home.settings.consensus)]
+        stored = self.book.store.read(CONSENSUS, self.end, columns=["date"]).date.to_numpy("datetime64[D]")
+        places = np.flatnonzero(
+            np.isin(later, stored) & ~np.isin(later, np.array(self.book.frozen_days(), later.dtype))
+        )
+        stretches = np.split(later[places], np.flatnonzero(np.diff(places) > 1) + 1)
+        return [Run(self.home, days[0].item(), days[-1].item(), self.book.name) for days in stretches if len(days)]
 
     def adviser(self, view: MarketView, consensus: Consensus) -> Adviser:
         return lambda row, _: consensus.opinions(row)

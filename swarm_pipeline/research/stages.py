@@ -30,8 +30,9 @@ def write_signals(run: Run, analyst: Scorecard) -> pd.DataFrame:
 
 def write_consensus(run: Run) -> pd.DataFrame:
     log.info("consensus")
-    rows = run.agree(_stored_signals(run, analyst.name) for analyst in run.roster).to_rows()
-    run.book.write(CONSENSUS, rows, run.start, run.end)
+    rows = _agree_and_write(run)
+    for later in run.dependants():
+        _agree_and_write(later)
     return rows
 
 
@@ -52,6 +53,15 @@ def write_orders(run: Run) -> pd.DataFrame:
     for table, rows in tables.items():
         run.book.write(table, rows, first, last)
     return run.book.store.read(ORDERS, run.start, run.end).sort_values(list(ORDERS.key))
+
+
+def _agree_and_write(run: Run) -> pd.DataFrame:
+    consensus = run.agree((_stored_signals(run, analyst.name) for analyst in run.roster), remembering=True)
+    for table, build in consensus.workings.items():
+        run.book.write(table, build(), run.start, run.end)
+    rows = consensus.to_rows()
+    run.book.write(CONSENSUS, rows, run.start, run.end)
+    return rows
 
 
 def _stored_signals(run: Run, analyst: str) -> Signals:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -18,6 +18,8 @@ from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.store.delta import Store, write_atomically
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import DECISIONS, PROVENANCE
+
+OWN_ANALYSTS = "own_analysts"  # in a spec: the revision of each analyst that the user wrote
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,12 @@ class Book:
         return Store(self.folder)
 
     @property
+    def bound_settings(self) -> dict[str, Any]:
+        return {key: value for key, value in self.spec.items() if key != OWN_ANALYSTS}
+
+    @property
     def settings(self) -> Settings:
-        return Settings.model_validate(self.spec)
+        return Settings.model_validate(self.bound_settings)
 
     def frozen_days(self) -> list[date]:
         return [day.date() for day in self.store.read(DECISIONS, columns=["date"], mode=["live"]).date]
@@ -70,18 +76,46 @@ def fingerprint(value: Any, length: int) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
 
 
-def book_for(home: Home, tickers: Sequence[str], analysts: Sequence[str], name: str | None = None) -> Book:
+def book_for(
+    home: Home,
+    tickers: Sequence[str],
+    analysts: Sequence[str],
+    name: str | None = None,
+    revisions: Mapping[str, str] | None = None,
+) -> Book:
     """The book of these settings. A name given by the user stays bound to the settings that it first ran with."""
     spec = home.settings.deciding() | {"tickers": list(tickers), "analysts": list(analysts)}
+    spec |= {OWN_ANALYSTS: dict(revisions)} if revisions else {}
     book = Book(_folder(home, name or f"{spec['preset']}-{fingerprint(spec, 8)}"), spec)
     if name and (book.folder / "book.json").exists():
         bound = stored_book(home, name).spec
+        if edited := [
+            each
+            for each, revision in bound.get(OWN_ANALYSTS, {}).items()
+            if (revisions or {}).get(each, revision) != revision
+        ]:
+            raise SwarmError(
+                f"The analyst {', '.join(edited)} has been edited since the book {name} began. "
+                "Undo the edit, or choose another name."
+            )
         if changed := [key for key in spec if spec[key] != bound.get(key)]:
             raise SwarmError(
                 f"The book {name} is bound to other {', '.join(changed)}: see {book.folder / 'book.json'}. "
                 "Run it with those, or choose another name."
             )
     return book
+
+
+def open_for_book(name: str | None, path: Path | str | None = None, **options: Any) -> Home:
+    """The home, with the settings that the named book is bound to if it exists. Options that are given still count."""
+    home = Home.open(path, **options)
+    if name not in book_names(home):
+        return home
+    current = home.settings.model_dump(by_alias=True)
+    bound = stored_book(home, name).bound_settings
+    given = {key: current[key] for key, value in options.items() if value is not None}
+    settings = current | bound | {"llm": current["llm"] | bound["llm"]} | given
+    return replace(home, settings=Settings.model_validate(settings))
 
 
 def stored_book(home: Home, name: str | None = None) -> Book:

@@ -13,6 +13,7 @@ from swarm_pipeline.store.table import (
     positive,
     present,
 )
+from swarm_pipeline.store.tables.deliberation import DELIBERATION_TABLES
 
 STANCES = ("abstain", "failed", "bearish", "neutral", "bullish")
 _ACTIONS = ("buy", "sell", "short", "cover")
@@ -46,6 +47,8 @@ CONSENSUS = Table(
         "lean": COUNT,
         "voters": COUNT,
         "failures": COUNT,
+        "voices": SCORE,  # the voters, counting those who repeat each other as one
+        "reason": TEXT,  # of a debate or a committee
     },
     key=("date", "ticker"),
     dated_by="date",
@@ -147,4 +150,4 @@ PROVENANCE = Table(
     key=("provenance",),
 )
 
-BOOK_TABLES = (SIGNALS, CONSENSUS, ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY, DECISIONS)
+BOOK_TABLES = (SIGNALS, CONSENSUS, ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY, DECISIONS, *DELIBERATION_TABLES)

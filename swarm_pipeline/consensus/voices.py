@@ -1,0 +1,46 @@
+"""Analysts who repeat each other share one voice."""
+
+import numpy as np
+
+from swarm_pipeline.consensus.calls import Calls, trailing_sum
+from swarm_pipeline.core.settings.consensus import ConsensusSettings
+from swarm_pipeline.market.feature import Grid
+
+CELLS_AT_ONCE = 500_000
+COPY_SHARPNESS = 8  # likeness to this power is near 0 for all but copies
+
+
+def voices(calls: Calls, counted: Grid, settings: ConsensusSettings) -> Grid:
+    """Days by analysts: 1 for one who is like no other `counted` analyst, and a fifth for each of five copies.
+
+    Copies are merged first, so that adding one takes nothing from the analysts who merely resemble it.
+    """
+    alike = np.zeros((len(calls.score), len(counted), len(counted)))
+    if settings.alike_from < 1:
+        excess = _correlations(calls, settings.lookback) - settings.alike_from
+        alike = np.clip(excess / (1 - settings.alike_from), 0, 1) * counted
+    alike = np.maximum(alike, np.eye(len(counted)))
+    own_part = 1 / (alike**COPY_SHARPNESS).sum(axis=2)
+    shares: Grid = np.minimum(own_part / (alike * own_part[:, None, :]).sum(axis=2), 1)
+    return shares
+
+
+def _correlations(calls: Calls, lookback: int) -> Grid:
+    """Between each pair's scores, over the cells of the lookback on which anybody spoke, the day's own included."""
+    days, analysts, tickers = calls.score.shape
+    products = np.empty((days, analysts + 1, analysts + 1), np.int64)
+    step = max(CELLS_AT_ONCE // (analysts * tickers), 1)
+    for first in range(0, days, step):
+        block = slice(first, first + step)
+        heard = calls.spoke[block].any(axis=1, keepdims=True)
+        terms = np.concatenate([calls.score[block], heard], axis=1, dtype=np.float32)
+        products[block] = terms @ terms.transpose(0, 2, 1)
+
+    totals = trailing_sum(products, lookback).astype(float)
+    pairs, sums, cells = totals[:, :-1, :-1], totals[:, :-1, -1:], totals[:, -1:, -1:]
+    covariance = cells * pairs - sums * sums.transpose(0, 2, 1)
+    variance, squares = (each.diagonal(axis1=1, axis2=2)[:, :, None] for each in (covariance, pairs))
+    spread = np.sqrt(np.maximum(variance * variance.transpose(0, 2, 1), 0))
+    # Scores that never vary have no correlation, yet can still be copies.
+    identical = (pairs == squares) & (pairs == squares.transpose(0, 2, 1)) & (pairs > 0)
+    return np.where(identical, 1, covariance / np.where(spread > 0, spread, np.inf))
