@@ -42,8 +42,9 @@ def favourable_events(view: MarketView) -> Grid:
 
 def _of_section(label: str, format: str, section: str, column: str) -> Feature:
     def compute(view: MarketView) -> Grid:
-        sections = view.shared(_sections)
-        return _while_fresh(view, sections[sections.section == section], column, SECTION_LIFE)
+        rows, latest = view.shared(_sections)[section]
+        values: Grid = np.append(rows[column], np.nan).astype(np.float32)[latest]
+        return values
 
     return Feature(label, format, (FILING_SECTIONS,), compute)
 
@@ -58,8 +59,10 @@ def _index(view: MarketView) -> pd.DataFrame:
     return view.known(FILINGS, ["form", "items"])
 
 
-def _sections(view: MarketView) -> pd.DataFrame:
-    return view.known(FILING_SECTIONS, ["changed", "tone_change"])
+def _sections(view: MarketView) -> dict[str, tuple[pd.DataFrame, Grid]]:
+    known = view.known(FILING_SECTIONS, ["changed", "tone_change"])
+    by_name = {name: known[known.section == name] for name in ("risk_factors", "discussion")}
+    return {name: (rows, _latest_within(view, rows, SECTION_LIFE)) for name, rows in by_name.items()}
 
 
 def _has_item(view: MarketView, items: tuple[str, ...]) -> pd.Series:
@@ -74,13 +77,12 @@ def _count(view: MarketView, chosen: pd.Series) -> Grid:
 
 def _is_covered(view: MarketView) -> Grid:
     filings = view.shared(_index)
-    filings = filings[~filings.form.isin(["4", "4/A"])]  # Form 4s can be imported without the rest
-    covered: Grid = ~np.isnan(_while_fresh(view, filings, "row", LONGEST_SILENCE))
-    return covered
+    # Form 4s can be imported without the rest.
+    return _latest_within(view, filings[~filings.form.isin(["4", "4/A"])], LONGEST_SILENCE) >= 0
 
 
-def _while_fresh(view: MarketView, rows: pd.DataFrame, column: str, life: int) -> Grid:
-    """A column of each company's latest row, for `life` days."""
+def _latest_within(view: MarketView, rows: pd.DataFrame, days: int) -> Grid:
+    """As `view.latest`, but -1 again after `days`."""
     latest = view.latest(rows)
-    age = np.arange(len(view.days), dtype=np.float32)[:, None] - np.append(rows.row, np.nan).astype(np.float32)[latest]
-    return np.where(age < life, np.append(rows[column], np.nan).astype(np.float32)[latest], np.nan)
+    expires = np.append(rows.row + days, 0).astype(np.int32)
+    return np.where(np.arange(len(view.days), dtype=np.int32)[:, None] < expires[latest], latest, -1)

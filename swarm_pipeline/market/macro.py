@@ -13,7 +13,7 @@ from swarm_pipeline.store.tables.macro import MACRO
 RATE = "{:.2%}"
 RATE_CHANGE = "{:+.2%}"
 
-_HOLIDAY_SLACK = pd.Timedelta(days=6)
+_HOLIDAY_SLACK = np.timedelta64(6, "D")
 
 
 class _Reading(NamedTuple):
@@ -24,6 +24,10 @@ class _Reading(NamedTuple):
     now: Grid  # the value for that period
     before: Grid  # the value for some months earlier, as revised by that day
     revised: Grid
+
+
+_NEVER = np.array([["NaT"]], "datetime64[D]")
+_UNKNOWN = _Reading(_NEVER, _NEVER, np.array([[np.nan]]), np.array([[np.nan]]), np.array([[False]]))
 
 
 @feature("10-year yield", RATE, MACRO)
@@ -95,35 +99,44 @@ def _yearly_growth(view: MarketView, series: str, months: int) -> Grid:
     return growth
 
 
-def _all_rows(view: MarketView) -> pd.DataFrame:
-    return view.known(MACRO)
+def _rows_by_series(view: MarketView) -> dict[tuple[str, bool], pd.DataFrame]:
+    rows = view.known(MACRO)
+    return dict(list(rows.groupby(["series", rows.revised.eq(True)])))
 
 
 def _read(view: MarketView, series: str, months: int = 0) -> _Reading:
     """Vintages and revised values are never mixed, since revisions move a series' whole level."""
-    rows = view.shared(_all_rows)
-    rows, schedule, days = rows[rows.series == series], SCHEDULES[series], view.days[:, None]
-    is_revised = rows.revised.eq(True)
-    published, revised = _as_of(view, rows[~is_revised], months), _as_of(view, rows[is_revised], months)
+    schedule, days = SCHEDULES[series], view.days[:, None]
+    published, revised = (_as_of(view, series, is_revised, months) for is_revised in (False, True))
     has_vintage = days - published.released <= schedule.vintage_life
     use_revised = ~has_vintage & ~np.isnat(revised.period) & ~(revised.period <= published.period)
     chosen = _Reading(*(np.where(use_revised, *pair) for pair in zip(revised, published, strict=True)))
     fresh = days - chosen.period <= schedule.stale_after
-    return chosen._replace(now=np.where(fresh, chosen.now, np.nan), revised=use_revised & fresh)
+    return chosen._replace(now=np.where(fresh, chosen.now, np.nan), revised=chosen.revised & fresh)
 
 
-def _as_of(view: MarketView, rows: pd.DataFrame, months: int) -> _Reading:
-    releases = rows.assign(period=rows.period.cummax()).drop_duplicates("released", keep="last")
-    periods = np.unique(rows.period.to_numpy())
-    wanted = (releases.period - pd.DateOffset(months=months)).to_numpy(periods.dtype)
-    nearest = periods[np.maximum(periods.searchsorted(wanted, side="right") - 1, 0)]
-    now, before = (
-        pd.merge_asof(releases[["released"]].assign(period=period), rows, on="released", by="period")
-        for period in (releases.period, nearest)
+def _as_of(view: MarketView, series: str, is_revised: bool, months: int) -> _Reading:
+    rows = view.shared(_rows_by_series).get((series, is_revised))
+    if rows is None:
+        return _UNKNOWN
+    periods, released = rows.period.to_numpy("datetime64[D]"), rows.released.to_numpy("datetime64[D]")
+    values, last = rows.value.to_numpy(), view.latest(rows)
+    # Rows are in order of release. In order of period and then release, one search finds a period's current value.
+    keys = periods.astype(int) * len(rows) + np.arange(len(rows))
+    order = keys.argsort()
+
+    def current(period: Grid) -> Grid:
+        positions: Grid = order[keys[order].searchsorted(period.astype(int) * len(rows) + last, side="right") - 1]
+        return positions
+
+    newest = np.maximum.accumulate(periods)[last]
+    wanted = (pd.DatetimeIndex(newest[:, 0]) - pd.DateOffset(months=months)).to_numpy("datetime64[D]")[:, None]
+    now, before = current(newest), current(wanted)
+    found = (before <= last) & (periods[before] <= wanted) & (wanted - periods[before] <= _HOLIDAY_SLACK)
+    if is_revised:  # those taken from two different vintages can be on different bases
+        sources = pd.factorize(rows.source)[0]
+        found &= sources[now] == sources[before]
+    reading = _Reading(
+        released[last], newest, values[now], np.where(found, values[before], np.nan), np.array(is_revised)
     )
-    # Revised values taken from two different vintages can be on different bases.
-    comparable = (now.revised.ne(True) | (now.source.fillna("") == before.source.fillna(""))).to_numpy()
-    found = (nearest <= wanted) & (wanted - nearest <= _HOLIDAY_SLACK) & comparable
-    at = view.latest(releases)
-    columns = (releases.released, releases.period, now.value, before.value.where(found), now.revised)
-    return _Reading(*(each.reset_index(drop=True).reindex(at[:, 0]).to_numpy()[:, None] for each in columns))
+    return _Reading(*(np.where(last >= 0, *pair) for pair in zip(reading, _UNKNOWN, strict=True)))

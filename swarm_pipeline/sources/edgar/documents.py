@@ -15,8 +15,10 @@ from swarm_pipeline.sources.http import FetchError
 _current: ContextVar["Documents"] = ContextVar("documents")
 
 # The library has no hook for a session, so its two calls to the SEC are replaced. pyproject.toml pins its release.
-_orchestrator.get_list_of_available_filings = lambda url, _: _current.get().page(url)
-_orchestrator.download_filing = lambda url, _: _current.get().filing(url)
+vars(_orchestrator).update(
+    get_list_of_available_filings=lambda url, _: _current.get().page(url),
+    download_filing=lambda url, _: _current.get().filing(url),
+)
 
 
 class Documents(Downloader):  # type: ignore[misc]
@@ -24,7 +26,7 @@ class Documents(Downloader):  # type: ignore[misc]
 
     def __init__(self, sec: Sec, cik: int) -> None:
         # Not the library's constructor: that fetches the list of tickers, which a CIK does not need.
-        self.user_agent, self.ticker_to_cik_mapping = sec.user_agent, dict[str, str]()
+        self.__dict__.update(user_agent=sec.user_agent, ticker_to_cik_mapping={})
         self._sec, self._cik = sec, cik
         self._pages: dict[str, Any] = {}
         self.failure: FetchError | None = None

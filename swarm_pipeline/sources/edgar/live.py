@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,7 +12,6 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.sources.edgar.client import NotOnEdgar, Sec
 from swarm_pipeline.sources.edgar.companyfacts import parse_companyfacts
-from swarm_pipeline.sources.edgar.documents import Documents
 from swarm_pipeline.sources.edgar.records import MALFORMED, Records, save_listings
 from swarm_pipeline.sources.edgar.submissions import base_form, parse_page
 from swarm_pipeline.sources.edgar.tickers import parse_ticker_map
@@ -22,6 +22,9 @@ from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
+
+if TYPE_CHECKING:
+    from swarm_pipeline.sources.edgar.documents import Documents
 
 TICKERS_URL = "https://www.sec.gov/files/company_tickers_exchange.json"
 SUBMISSIONS_URL = "https://data.sec.gov/submissions/{}"
@@ -111,6 +114,8 @@ class _Batch:
         return table in (FUNDAMENTALS, FILING_SECTIONS) and not self._stored_for(cik, table).empty
 
     def fetch_company(self, cik: int) -> None:
+        from swarm_pipeline.sources.edgar.documents import Documents  # loads the downloader
+
         documents = Documents(self._sec, cik)
         with self._noting_failure(cik, *_TABLES):
             index = self._fetch_index(cik, documents)
@@ -121,7 +126,7 @@ class _Batch:
                 with self._noting_failure(cik, table):
                     self._fetch_documents(cik, documents, form, index[index.form.map(base_form) == form])
 
-    def _fetch_index(self, cik: int, documents: Documents) -> pd.DataFrame:
+    def _fetch_index(self, cik: int, documents: "Documents") -> pd.DataFrame:
         with _expecting("index of filings"):
             filings = documents.page(SUBMISSIONS_URL.format(f"CIK{cik:010d}.json"))["filings"]
             pages = [filings["recent"]]
@@ -137,7 +142,7 @@ class _Batch:
             with suppress(NotOnEdgar), _expecting("company facts"):
                 self.records.accounts.append(parse_companyfacts(self._sec.json(FACTS_URL.format(cik))))
 
-    def _fetch_documents(self, cik: int, documents: Documents, form: str, listed: pd.DataFrame) -> None:
+    def _fetch_documents(self, cik: int, documents: "Documents", form: str, listed: pd.DataFrame) -> None:
         wanted = self.gaps[cik].documents(form, listed)
         if (table := _TABLE_OF_FORM[form]) in self._stored:
             wanted = wanted[~wanted.accession.isin(self._stored_for(cik, table).accession)]

@@ -21,7 +21,7 @@ _COLUMNS = {
     "value": ("close", "vix close", "last", "observation"),
     "vintage": ("vintage date", "realtime start", "realtime start date", "released", "release date"),
 }
-_NOT_A_SERIES = re.compile(r"realtimeend.*|_overflow|notes?|comments?|units?|revised|source|index|unnamed.*|\.\d+|")
+_NOT_A_SERIES = re.compile(r"realtimeend.*|_overflow|notes?|comments?|units?|revised|source|index|unnamed.*|.*\.\d+|")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")
 _HEADING = re.compile(r"(?P<series>.+?)(?P<vintage>(?:19|20)\d\d[01]\d[0-3]\d)?")
 
@@ -41,8 +41,9 @@ def read_observations(file: File, options: ImportOptions) -> pd.DataFrame:
     """`series`, `period`, `value`, `vintage` and `complaint`. FRED leaves holidays blank, and those are left out."""
     sheet = read_sheet(file, _COLUMNS, ["date"], options)
     period, vintage = sheet.days("date"), sheet.days("vintage")
-    if named := _DAY.search(file.stem):
-        vintage = vintage.fillna(pd.to_datetime("".join(named.groups()), errors="coerce"))
+    named = pd.to_datetime(["".join(parts) for parts in _DAY.findall(file.stem)], errors="coerce")
+    if len(named) == 1 and named[0] > period.max():  # any other dates in a name are the range that was asked for
+        vintage = vintage.fillna(named[0])
     of_the_row = sheet.complaints
     frames = []
     for column, series, own_vintage in _value_columns(sheet):

@@ -31,6 +31,8 @@ def _dated(series: str, rows: pd.DataFrame, stored: pd.DataFrame) -> list[pd.Dat
     if not schedule.is_revised:
         return [_without_repeats(rows.assign(source="fred"))]
 
+    too_early = rows.vintage < rows.period + pd.DateOffset(months=schedule.months)
+    rows["complaint"] = rows.complaint.mask(too_early, "its vintage is dated before its period ended")
     current, vintages = rows[rows.vintage.isna()], rows[rows.vintage.notna()].sort_values("vintage")
     published = vintages.assign(released=vintages.vintage, revised=False, source="alfred")
     # A vintage also stands in for the time before it, as revised values do, where nothing better covers that time.

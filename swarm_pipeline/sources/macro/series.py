@@ -14,14 +14,14 @@ class Schedule:
     is_revised: bool = True
 
     @property
-    def vintage_life(self) -> pd.Timedelta:
+    def vintage_life(self) -> np.timedelta64:
         """How long a vintage speaks for the series: until the next release is overdue."""
-        return pd.Timedelta(days=31 * self.months + 14)
+        return np.timedelta64(31 * self.months + 14, "D")
 
     @property
-    def stale_after(self) -> pd.Timedelta:
+    def stale_after(self) -> np.timedelta64:
         """From a period's first day, until its successor is well overdue."""
-        return pd.Timedelta(days=62 * self.months + self.lag + (45 if self.months else 10))
+        return np.timedelta64(62 * self.months + self.lag + (45 if self.months else 10), "D")
 
 
 SCHEDULES = {

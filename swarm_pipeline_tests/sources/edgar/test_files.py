@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.sources.edgar.files import import_edgar
+from swarm_pipeline.sources.files.finding import find_files
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.kinds import import_files
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
@@ -35,7 +36,7 @@ def bring(store, tmp_path):
         folder.mkdir()
         for name, content in files.items():
             (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
-        import_files(store, "edgar", [folder], ImportOptions(note=notes.append, **options))
+        import_edgar(store, find_files([folder]), ImportOptions(note=notes.append, **options))
         return "\n".join(notes)
 
     return run

@@ -83,7 +83,8 @@ def test_each_run_over_a_long_range_goes_a_year_further_back(edgar, fetch, store
 
 
 @pytest.mark.parametrize("fault", [*FAULTS, Reply("<html>Maintenance</html>"), Reply({"filings": []})])
-def test_a_failed_index_is_a_failure_of_every_table(edgar, fetch, fault, impatient):
+@pytest.mark.usefixtures("impatient")
+def test_a_failed_index_is_a_failure_of_every_table(edgar, fetch, fault):
     edgar.fail(fault)
     failures = fetch().failures
     assert {(each.table, each.ticker) for each in failures} == {(table, "ACME") for table in EDGAR.tables}
@@ -91,9 +92,8 @@ def test_a_failed_index_is_a_failure_of_every_table(edgar, fetch, fault, impatie
 
 
 @pytest.mark.parametrize("fault", [*FAULTS, Reply("<SEC-DOCUMENT>and no more")])
-def test_a_failed_document_is_reported_and_alone_fetched_later(
-    edgar, fetch, store, fault, impatient, set_clock, capsys
-):
+@pytest.mark.usefixtures("impatient")
+def test_a_failed_document_is_reported_and_alone_fetched_later(edgar, fetch, store, fault, set_clock, capsys):
     failing = edgar.file("ACME", "4", "2024-09-03")
     edgar.file("ACME", "4", "2024-09-04")
     edgar.fail(fault, failing)

@@ -6,8 +6,7 @@ import pytest
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.sources.files.finding import find_files
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.kinds import import_files
-from swarm_pipeline.sources.files.macro import read_observations
+from swarm_pipeline.sources.files.macro import import_macro, read_observations
 from swarm_pipeline.sources.macro.series import usual_release
 from swarm_pipeline.store.tables.macro import MACRO
 
@@ -23,7 +22,7 @@ def write(tmp_path):
 
 
 def stored(store, *paths):
-    import_files(store, "macro", paths, ImportOptions())
+    import_macro(store, find_files(paths), ImportOptions())
     rows = store.read(MACRO).sort_values(["period", "released"])
     return [f"{row.period:%Y-%m} {row.released:%Y-%m-%d} {row.value:g}{'r' * row.revised}" for row in rows.itertuples()]
 
@@ -37,6 +36,7 @@ def stored(store, *paths):
         ("fred_unrate.csv", "date;value\n2024-01-01;3,7\n", "UNRATE", None),
         ("UNRATE/2024-02-15.csv", "date,value\n2024-01-01,3.7\n", "UNRATE", "2024-02-15"),
         ("x.csv", "series_id,realtime_start,date,value\nunrate,2024-02-02,2024-01-01,3.7\n", "UNRATE", "2024-02-02"),
+        ("UNRATE_1990-01-01.csv", "date,value\n2024-01-01,3.7\n", "UNRATE", None),
         ("vix-daily.csv", "DATE,OPEN,HIGH,LOW,CLOSE\n2024-01-01,3,4,2,3.7\n", "VIXCLS", None),
     ],
 )
@@ -76,10 +76,14 @@ def test_the_first_vintage_stands_in_for_history_and_later_ones_leave_it_alone(s
 
 def test_bad_cells_are_kept_out_with_reasons_and_spare_their_neighbours(store, write):
     file = write("a.csv", "date,DGS10,DGS2\n2024-01-02,oops,4.3\nsoon,4,4\n2199-01-02,4,\n2024-01-03,3.9,4.3\n")
-    [result] = import_files(store, "macro", [file], ImportOptions())
+    [result] = import_macro(store, find_files([file]), ImportOptions())
     assert result.accepted == 3
     for reason in ("'oops' is not a number", "'soon' is not a date", "in the future"):
         assert result.rejected.reason.str.contains(reason).any()
+
+
+def test_a_value_cannot_be_published_before_its_period_ends(store, write):
+    assert stored(store, write("a.csv", "date,GDPC1_20240215\n2024-01-01,100\n")) == []
 
 
 def test_prices_are_not_taken_for_a_series(store, write):
@@ -88,7 +92,7 @@ def test_prices_are_not_taken_for_a_series(store, write):
 
 
 def test_real_snapshots_keep_each_revision(store, real_data):
-    import_files(store, "macro", [real_data / "macro", real_data / "options/vix-daily.csv.gz"], ImportOptions())
+    import_macro(store, find_files([real_data / "macro", real_data / "options/vix-daily.csv.gz"]), ImportOptions())
     november = store.read(MACRO, series=["PAYEMS"], period=[date(2025, 11, 1)], revised=[False]).sort_values("released")
     assert november.value.tolist()[:3] == [159552, 159476, 158449]
     assert len(store.read(MACRO, series=["VIXCLS"])) == 9235

@@ -46,7 +46,8 @@ def test_a_day_costs_one_request_a_series_and_a_second_run_none(fred, fetch, sto
     assert {each.query["cosd"] for each in fred.requests if each.host.startswith("fred")} == {"2024-07-04"}
 
 
-def test_a_range_gets_a_vintage_for_each_release(fred, fetch, store, only_unemployment):
+@pytest.mark.usefixtures("only_unemployment")
+def test_a_range_gets_a_vintage_for_each_release(fred, fetch, store):
     fetch(date(2024, 1, 2), date(2024, 3, 28))
     asked = sorted(request.query["vintage_date"] for request in fred.requests)
     assert asked == ["2024-01-01", "2024-01-12", "2024-02-12", "2024-03-12", "2024-03-27"]
@@ -54,13 +55,15 @@ def test_a_range_gets_a_vintage_for_each_release(fred, fetch, store, only_unempl
     assert (january.value.tolist(), january.revised.any()) == ([100, 101, 101], False)
 
 
-def test_a_preview_takes_today_s_vintage(fred, fetch, only_unemployment):
+@pytest.mark.usefixtures("only_unemployment")
+def test_a_preview_takes_today_s_vintage(fred, fetch):
     fetch(date(2024, 9, 13), date(2024, 9, 13))
     assert [request.query["vintage_date"] for request in fred.requests] == ["2024-09-12"]
 
 
 @pytest.mark.parametrize("fault", ["wrong vintage", 500])
-def test_revised_values_stand_in_when_alfred_fails(fred, fetch, store, only_unemployment, fault):
+@pytest.mark.usefixtures("only_unemployment")
+def test_revised_values_stand_in_when_alfred_fails(fred, fetch, store, fault):
     fred.ignores_vintage = True
     fred.fail(500, "alfred", times=99 * (fault == 500))
     report = fetch(date(2024, 3, 1), date(2024, 3, 1))
@@ -69,7 +72,8 @@ def test_revised_values_stand_in_when_alfred_fails(fred, fetch, store, only_unem
 
 
 @pytest.mark.parametrize("fault", [*FAULTS, Reply("<html>Maintenance</html>"), Reply("observation_date,UNRATE\n")])
-def test_a_failure_is_reported_and_asked_about_again(fred, fetch, store, only_unemployment, impatient, fault):
+@pytest.mark.usefixtures("only_unemployment", "impatient")
+def test_a_failure_is_reported_and_asked_about_again(fred, fetch, store, fault):
     fred.fail(fault)
     [failure] = fetch().failures
     assert failure.reason.startswith("UNRATE: FRED")
