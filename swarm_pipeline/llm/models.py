@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -16,19 +15,13 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.llm.budget import Budget
 from swarm_pipeline.llm.endpoint import endpoint_of
 from swarm_pipeline.llm.prices import ASSUMED, price_of
-from swarm_pipeline.llm.question import Answer, Form, Question
+from swarm_pipeline.llm.question import Answer, Form, Question, Report, to_stderr
 from swarm_pipeline.store.answers import AnswerStore, Exchange
 
 if TYPE_CHECKING:
     from swarm_pipeline.llm.caller import Caller
 
 PROGRESS_SECONDS = 10
-
-Report = Callable[[str], object]
-
-
-def to_stderr(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Generic, TypeVar
@@ -11,6 +13,12 @@ from pydantic import BaseModel
 Form = TypeVar("Form", bound=BaseModel)
 
 BYTES_PER_TOKEN = 3  # prose has about four; figures have fewer
+
+Report = Callable[[str], object]
+
+
+def to_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)
