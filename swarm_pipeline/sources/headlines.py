@@ -15,7 +15,7 @@ from swarm_pipeline.store.tables.news import NEWS
 
 NAMED_IN_TITLE = 1.0
 NAMED_IN_SUMMARY = 0.5  # also where the company's name is not known, so that nothing can be told
-IN_PASSING = 0.2
+IN_PASSING = 0.1
 LONGEST_TEXT = 2000
 
 

@@ -31,6 +31,6 @@ def test_a_name_that_arrives_later_gives_the_same_scores(store):
     store.upsert(COMPANIES, pd.DataFrame({"ticker": ["ACM"], "name": "Acme Corp"}))
     assert rescore_news(store, ["ACM"]) == 2
     scored = store.read(NEWS).set_index("title").loc[rows.title]
-    assert scored.relevance.tolist() == [1, 0.5, 0.2]
+    assert scored.relevance.tolist() == [1, 0.5, 0.1]
     assert scored.tone.iloc[0] < 0
     assert store_news(store, rows).changed == 0
