@@ -1,13 +1,18 @@
+import json
 import os
+import shutil
+import sys
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from swarm_pipeline.cli import main
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings.environment import Environment
+from swarm_pipeline.sources.generator import generate
 from swarm_pipeline.store.delta import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -47,3 +52,35 @@ def real_data():
     if not folder:
         pytest.skip("SWARM_REAL_DATA does not name a folder of real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def generated_folder(tmp_path_factory):
+    """A home with 8 synthetic tickers over the 200 days to 2024-12-31. Copy it before writing to it."""
+    folder = tmp_path_factory.mktemp("generated")
+    generate(Store(folder / "data"), tickers=8, days=200, seed=3)
+    return folder
+
+
+@pytest.fixture
+def generated_home(home, generated_folder):
+    """A copy of that home, as SWARM_HOME, with a roster of three to keep runs short."""
+    shutil.copytree(generated_folder, home.path, dirs_exist_ok=True)
+    (home.path / "swarm.toml").write_text('analysts = ["technical", "fundamentals", "news"]\n')
+    return Home.open()
+
+
+@pytest.fixture
+def swarm(capsys, monkeypatch):
+    """Run a command in this process. Returns what it printed; it has to exit with `status`."""
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["swarm", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed = capsys.readouterr()
+        assert (stopped.value.code or 0) == status, printed.out + printed.err
+        return json.loads(printed.out) if "--json" in arguments and not status else printed.out + printed.err
+
+    return run
