@@ -6,6 +6,7 @@ import typer
 from swarm_pipeline.cli import app, options
 from swarm_pipeline.cli.banner import announce
 from swarm_pipeline.cli.output import progress, say
+from swarm_pipeline.cli.verdict import print_summary
 
 
 @app.command()
@@ -24,5 +25,7 @@ def backtest(
     run = research.plan(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end)
     announce(run)
     with progress("Backtesting"):
-        research.write_folder(research.backtest(run), out)
+        result = research.backtest(run)
+        research.write_folder(result, out)
+    print_summary(result.evaluation.summary)
     say(f"Wrote {out}")

@@ -30,7 +30,7 @@ class MarketDays:
         self.true_range = view[prices.true_range]
         self.sectors: list[str] = view.companies.sector.tolist()
         self.leveraged: list[bool] = (view.companies.kind == "leveraged_fund").tolist()
-        self.members = _members(view)
+        self.members = view.shared(members_of)
         self.ticker_problems = health.ticker_problems(view)
         self.day_problems = health.day_problems(view)
 
@@ -96,7 +96,7 @@ def _known(value: float) -> float | None:
     return value if value == value else None
 
 
-def _members(view: MarketView) -> Grid:
+def members_of(view: MarketView) -> Grid:
     """Everything counts as a member until some membership is known. Funds always do."""
     first_known = min(view.known(MEMBERSHIP, whole=True).row, default=len(view.days))
     members = (np.arange(len(view.days)) < first_known)[:, None] | view.is_fund

@@ -5,14 +5,22 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
+import numpy as np
+
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.universe import HOW_TO_GET_BARS, stored_span, universe
-from swarm_pipeline.research.replay import Replay, replay
+from swarm_pipeline.market.view import hindsight
+from swarm_pipeline.research.evaluation.evaluate import evaluate
+from swarm_pipeline.research.evaluation.folder import write_csv, write_evaluation
+from swarm_pipeline.research.evaluation.summary import Evaluation
+from swarm_pipeline.research.replay import Replay
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.variants import simulate
 from swarm_pipeline.sources.refresh import Kind
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.trials import configuration, record_trials
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +32,7 @@ _KINDS: tuple[Kind, ...] = ("bars", "filings", "news", "macro")
 class Backtest:
     run: Run
     replay: Replay
+    evaluation: Evaluation
 
 
 def plan(home: Home, start: date | None = None, end: date | None = None, book: str | None = None) -> Run:
@@ -40,22 +49,27 @@ def plan(home: Home, start: date | None = None, end: date | None = None, book: s
     return Run(home, start, end or (span[1] if span and span[1] >= start else yesterday), book)
 
 
-def backtest(run: Run) -> Backtest:
+def prepare(run: Run) -> None:
+    """Fetch what the run needs and the store lacks."""
     for kind in _KINDS:
         run.fetch(kind)
-    span = stored_span(Store(run.home.data), run.tickers)
-    if span and (run.start > span[1] or run.end < span[0]):
-        raise SwarmError(
-            f"There are no bars from {run.start} to {run.end}; those stored run from {span[0]} to {span[1]}."
-        )
+    if np.isnan(hindsight(run.view).close[run.view.window]).all():
+        first, last = stored_span(Store(run.home.data), run.tickers) or (None, None)
+        raise SwarmError(f"There are no bars from {run.start} to {run.end}; those stored run from {first} to {last}.")
+
+
+def backtest(run: Run) -> Backtest:
+    prepare(run)
     log.info(f"{len(run.roster)} analysts on {len(run.tickers)} tickers over {len(run.days):,} days")
-    consensus = run.agree(map(run.swarm.signals, run.roster))
-    log.info("replaying the orders")
-    return Backtest(run, replay(run.view, run.adviser(run.view, consensus), run.home.settings))
+    simulation = simulate(run)
+    log.info("judging the result")
+    trials = record_trials(run.home, [configuration(run.book.spec, run.start, run.end)])
+    return Backtest(run, simulation.replay, evaluate(run, simulation.replay.tables, simulation.signals, trials))
 
 
 def write_folder(result: Backtest, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for table, rows in result.replay.tables.items():
-        rows.drop(columns="sequence", errors="ignore").to_csv(folder / f"{table.name}.csv", index=False)
-    result.replay.splits.to_csv(folder / "actions.csv", index=False)
+        write_csv(rows.drop(columns="sequence", errors="ignore"), folder / f"{table.name}.csv")
+    write_csv(result.replay.splits, folder / "actions.csv")
+    write_evaluation(result.evaluation, folder)

@@ -1,0 +1,59 @@
+"""Prints an evaluation: the verdict first, then the main figures."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from swarm_pipeline.cli.output import say
+
+if TYPE_CHECKING:
+    from swarm_pipeline.research.evaluation.summary import Evidence, ModelReport, Performance, Summary
+
+
+def print_summary(summary: Summary) -> None:
+    figures, profit = summary.statistics, summary.profit
+    say(f"\nVerdict: {summary.verdict}. {summary.reason}\n")
+    rows: dict[str, Performance] = {"swarm, after costs": figures}
+    rows |= {each.name: each for each in (summary.basket, summary.index) if each}
+    rows |= {"rules-only twin": summary.model.twin} if summary.model else {}
+    say(f"{summary.start} to {summary.end}      return    a year  volatility  Sharpe  drawdown")
+    for name, each in rows.items():
+        say(
+            f"{name:26}{shown(each.total_return, '+.1%'):>10}{shown(each.annual_return, '+.1%'):>10}"
+            f"{shown(each.volatility, '.1%'):>12}{shown(each.sharpe):>8}{shown(each.max_drawdown, '.1%'):>10}"
+        )
+    say(f"\nOver the basket: {describe(summary.evidence)}")
+    if index := summary.index:
+        say(f"Against {index.name}: alpha {shown(index.alpha, '+.1%')} a year, beta {shown(index.beta)}.")
+    if summary.model:
+        _print_model(summary.model)
+    say(
+        f"Profit: {profit.net:+,.0f} dollars = signal {profit.signal:+,.0f}, spread {profit.spread:+,.0f}, "
+        f"fees {profit.fees:+,.0f}, borrow {profit.borrow:+,.0f}."
+    )
+    say(
+        f"Trades: {figures.trades:,} closed, win rate {shown(figures.win_rate, '.0%')}, profit factor "
+        f"{shown(figures.profit_factor)}, turnover {shown(figures.turnover, '.1f')} times a year."
+    )
+    if summary.refusals:
+        commonest = ", ".join(f"{each.rule} ({each.orders:,})" for each in summary.refusals[:3])
+        say(f"Refused: {summary.orders_refused:,} orders, most often for {commonest}.")
+    for caveat in summary.caveats:
+        say(f"Caveat: {caveat.text}")
+
+
+def describe(found: Evidence) -> str:
+    return (
+        f"Sharpe ratio {shown(found.sharpe)} (90% interval {shown(found.sharpe_low)} to {shown(found.sharpe_high)}); "
+        f"deflated for a trial count of {found.trials:,}, the confidence is {shown(found.deflated_sharpe, '.0%')}."
+    )
+
+
+def shown(figure: float | None, style: str = ".2f") -> str:
+    return "n/a" if figure is None else format(figure, style)
+
+
+def _print_model(model: ModelReport) -> None:
+    say(f"Over the rules-only twin: {describe(model.over_twin)}")
+    if later := model.after_cutoff:
+        say(f"After the training cut-off, {model.training_cutoff}: {later.verdict}. {later.reason}")

@@ -1,0 +1,1 @@
+"""From a replay's tables to its statistics and its verdict."""

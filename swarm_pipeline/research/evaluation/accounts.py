@@ -1,0 +1,104 @@
+"""A replay beside its benchmarks, day by day and trade by trade."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.research.evaluation.basket import Legs, carried_in, matched_profit, signed_shares, universe_legs
+from swarm_pipeline.research.evaluation.statistics import drawdowns
+from swarm_pipeline.research.evaluation.summary import Profit
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.book import CASHFLOWS, EQUITY, FILLS, POSITIONS
+
+
+class Accounts:
+    """`tables` are those of a replay that started flat, in order of date."""
+
+    def __init__(self, view: MarketView, tables: Mapping[Table, pd.DataFrame], settings: Settings) -> None:
+        self.view, self.tables, self.starting_cash = view, tables, settings.starting_cash
+        legs = view.shared(_member_legs if settings.limits.members_only else universe_legs)
+        of_positions, of_fills = matched_profit(view, legs, tables)
+        self._carried, self._fills = (
+            carried_in(tables).assign(basket=of_positions),
+            tables[FILLS].assign(basket=of_fills),
+        )
+
+    @cached_property
+    def daily(self) -> pd.DataFrame:
+        """As `Evaluation` describes it."""
+        days, equity, held = self.tables[EQUITY].date, self.tables[EQUITY].equity.to_numpy(), self.tables[POSITIONS]
+        before = np.append(self.starting_cash, equity[:-1])
+        basket = sum(self._by_day(rows, rows.basket) for rows in (self._carried, self._fills))
+        returns = {
+            "net_return": np.nan_to_num(divide(equity - before, before)),
+            "basket_return": np.nan_to_num(divide(np.asarray(basket), before)),
+            "index_return": self._index_returns(),
+        }
+        columns = {
+            "equity": equity,
+            "basket": self.starting_cash * np.cumprod(1 + returns["basket_return"]),
+            "index": self.starting_cash * np.cumprod(1 + returns["index_return"]),
+            "drawdown": drawdowns(returns["net_return"]),
+            "net_exposure": divide(self._by_day(held, held.quantity * held.price), equity),
+            "gross_exposure": divide(self._by_day(held, held.quantity.abs() * held.price), equity),
+        }
+        return pd.DataFrame({"date": days.to_numpy(), **columns, **returns})
+
+    @cached_property
+    def trades(self) -> pd.DataFrame:
+        """Each runs from flat to flat, with its costs and cash flows. One that is still open is at its last price."""
+        fills, shares = self._fills, signed_shares(self._fills)
+        holding = fills[["date", "ticker"]].merge(self._carried, "left").quantity.to_numpy(float, na_value=0)
+        opens = fills.action.isin(["buy", "short"]).to_numpy() & (holding * shares <= 0)
+        trades = fills.loc[opens, ["date", "ticker"]].assign(side=np.sign(shares[opens]), trade=np.arange(opens.sum()))
+        of_fill = trades.trade.reindex(fills.index).groupby(fills.ticker).ffill()
+
+        def trade_of(rows: pd.DataFrame, *, overnight: bool) -> pd.Series:
+            return pd.merge_asof(rows, trades, on="date", by="ticker", allow_exact_matches=not overnight).trade
+
+        def total(trade: pd.Series, amounts: pd.Series) -> Grid:
+            return np.bincount(trade.to_numpy(int), amounts.to_numpy(float), len(trades)).astype(float)
+
+        flows, positions = self.tables[CASHFLOWS], self.tables[POSITIONS]
+        last = positions[positions.date == self.tables[EQUITY].date.max()]
+        still_open = trade_of(last, overnight=False)
+        profit = total(of_fill, -shares * fills.price - fills.fees) + total(still_open, last.quantity * last.price)
+        profit += total(trade_of(flows, overnight=True), flows.amount)
+        basket = total(of_fill, fills.basket) + total(trade_of(self._carried, overnight=True), self._carried.basket)
+
+        rows = trades.set_index("trade").rename(columns={"date": "opened"})
+        rows["closed"] = fills.date.groupby(of_fill).max().reindex(rows.index).mask(rows.index.isin(still_open))
+        rows = rows.assign(profit=profit, excess=profit - basket).reset_index(drop=True)
+        return rows[["ticker", "side", "opened", "closed", "profit", "excess"]]
+
+    @property
+    def profit(self) -> Profit:
+        flows, net = self.tables[CASHFLOWS], self.tables[EQUITY].equity.iloc[-1] - self.starting_cash
+        costs = {
+            "spread": -self._fills.spread.sum(),
+            "fees": -self._fills.fees.sum(),
+            "borrow": flows.amount[flows.kind == "borrow"].sum(),
+        }
+        return Profit(signal=net - sum(costs.values()), net=net, **costs)
+
+    def _index_returns(self) -> Grid:
+        """Bought at the first open, as the account could have. Unknown without bars in the window."""
+        index = self.view.index
+        rows = index.days.searchsorted(self.tables[EQUITY].date.to_numpy("datetime64[D]"))
+        legs = index.shared(universe_legs)
+        returns = np.append(legs.intraday[rows[0]], legs.whole_day[rows[1:]])
+        return returns if returns.any() else np.full(len(rows), np.nan)
+
+    def _by_day(self, rows: pd.DataFrame, amounts: pd.Series) -> Grid:
+        days = self.tables[EQUITY].date.to_numpy()
+        return np.bincount(days.searchsorted(rows.date.to_numpy()), amounts.to_numpy(float), len(days)).astype(float)
+
+
+def _member_legs(view: MarketView) -> Legs:
+    return universe_legs(view, members_only=True)

@@ -1,0 +1,48 @@
+"""Who backed the trades, and what the gate turned away."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.research.evaluation.basket import cells_of
+from swarm_pipeline.research.evaluation.summary import Contribution, Refusals
+
+
+def contributions(view: MarketView, signals: Iterable[Signals], trades: pd.DataFrame) -> tuple[Contribution, ...]:
+    """A backer's share of a trade goes by its score times its confidence. The largest excess comes first."""
+    rows, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
+    cells = rows - view.window.start, columns
+    priced = max(np.count_nonzero(~np.isnan(view.price[view.window])), 1)
+    coverage, backing = {}, []
+    for each in signals:
+        coverage[each.analyst] = np.count_nonzero(~np.isnan(each.score)) / priced
+        backing.append(np.fmax(each.score[cells] * each.confidence[cells] * trades.side.to_numpy(), 0))
+    shares = np.nan_to_num(divide(np.array(backing), np.sum(backing, axis=0)))
+    found = [
+        Contribution(
+            analyst=name,
+            coverage=coverage[name],
+            trades=np.count_nonzero(share),
+            profit=(share * trades.profit).sum(),
+            excess=(share * trades.excess).sum(),
+        )
+        for name, share in zip(coverage, shares, strict=True)
+    ]
+    return tuple(sorted(found, key=lambda each: -each.excess))
+
+
+def refusals(orders: pd.DataFrame) -> tuple[Refusals, ...]:
+    """The commonest rule comes first. Its example is an order with the fewest other objections."""
+    counts: dict[str, int] = {}
+    examples: dict[str, str] = {}
+    by_rules = orders[orders.status == "refused"].groupby("rules").reason.agg(["size", "first"])
+    for rules, count, example in sorted(by_rules.itertuples(), key=lambda row: row[0].count(",")):
+        for rule in rules.split(","):
+            counts[rule] = counts.get(rule, 0) + count
+            examples.setdefault(rule, example)
+    ranked = sorted(counts, key=lambda rule: -counts[rule])
+    return tuple(Refusals(rule=rule, orders=counts[rule], example=examples[rule]) for rule in ranked)

@@ -1,0 +1,72 @@
+"""What a reader must know before believing a result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from swarm_pipeline.execution.simulated import DELISTED_AFTER
+from swarm_pipeline.market.view import MarketView, hindsight
+from swarm_pipeline.research.evaluation.summary import Caveat, Contribution, ModelReport
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.store.tables.companies import MEMBERSHIP
+from swarm_pipeline.store.tables.macro import MACRO
+
+FEW_TICKERS = 5
+THIN_COVERAGE = 0.25
+
+
+def caveats(
+    run: Run, analysts: Sequence[Contribution], model: ModelReport | None, synthetic: bool
+) -> tuple[Caveat, ...]:
+    view = run.view
+    silent = ", ".join(sorted(each.analyst for each in analysts if not each.coverage))
+    thin = ", ".join(sorted(each.analyst for each in analysts if 0 < (each.coverage or 0) < THIN_COVERAGE))
+    texts = {
+        "synthetic": synthetic and "The market is synthetic, so this says nothing about real ones.",
+        "no_history": silent and f"These analysts had no history to read, so they are untested: {silent}.",
+        "thin_history": thin and f"These analysts had an opinion on under {THIN_COVERAGE:.0%} of ticker-days: {thin}.",
+        "survivorship": not synthetic and _survivorship(view, run.home.settings.limits.members_only),
+        "revised_macro": any(MACRO in analyst.sources for analyst in run.roster) and _revised_macro(view),
+        "model_memory": model and _model_memory(model),
+        "few_tickers": len(view.tickers) < FEW_TICKERS
+        and "The verdict credits picking tickers, not timing the market, and there are few here to pick from.",
+    }
+    return tuple(Caveat(kind=kind, text=text) for kind, text in texts.items() if isinstance(text, str) and text)
+
+
+def _survivorship(view: MarketView, members_only: bool) -> str | None:
+    spells = view.known(MEMBERSHIP, whole=True)
+    traded = ~np.isnan(hindsight(view).close[view.window])
+    if not (members_only and (spells.row <= view.window.start).any()):
+        lasted = traded[-DELISTED_AFTER:].any(axis=0).sum()
+        return (
+            "The universe is survivorship-biased unless it was chosen before the start: index membership on that day "
+            f"was not applied, and {lasted} of its {len(view.tickers)} tickers lasted to the end."
+        )
+    members = set(spells.ticker[~(spells.end <= np.datetime64(view.start))])
+    if missing := members - set(np.array(view.tickers)[traded.any(axis=0)]):
+        return (
+            f"The universe is survivorship-biased: {len(missing)} of the {len(members)} tickers that were in the "
+            "index during these days are left out or have no bars."
+        )
+    return None
+
+
+def _revised_macro(view: MarketView) -> str | None:
+    values = view.known(MACRO, ["revised"])
+    series = ", ".join(sorted(values.series[values.revised.eq(True)].unique()))
+    return f"These macro series hold revised values, not the ones first published: {series}." if series else None
+
+
+def _model_memory(model: ModelReport) -> str | None:
+    if not model.suspect_days:
+        return None
+    if not model.training_cutoff:
+        return (
+            f"The model may remember all {model.suspect_days:,} days, masked or not, as its training cut-off is "
+            "unknown. Set training_cutoff under [research]."
+        )
+    return (
+        f"The model may remember the {model.suspect_days:,} days up to its training cut-off, "
+        f"{model.training_cutoff}, masked or not."
+    )

@@ -1,0 +1,43 @@
+"""An evaluation on disk: in a backtest's folder, or beside a book's tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from swarm_pipeline.research.evaluation.summary import Evaluation, Summary
+from swarm_pipeline.store.books import Book
+
+_STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "summary.json").unlink(missing_ok=True)  # written last, it vouches for the rest
+    write_csv(evaluation.daily.round(dict.fromkeys(evaluation.daily.columns.drop("date"), 8)), folder / "daily.csv")
+    write_csv(evaluation.trades.round({"profit": 2, "excess": 2}), folder / "trades.csv")
+    draft = folder / ".summary.json.draft"
+    draft.write_text(evaluation.summary.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    draft.replace(folder / "summary.json")
+
+
+def read_evaluation(folder: Path) -> Evaluation | None:
+    if not (folder / "summary.json").exists():
+        return None
+    trades = pd.read_csv(folder / "trades.csv", dtype={"ticker": "str"}, keep_default_na=False)
+    return Evaluation(
+        Summary.model_validate_json((folder / "summary.json").read_bytes()),
+        pd.read_csv(folder / "daily.csv", parse_dates=["date"]),
+        trades.assign(opened=pd.to_datetime(trades.opened), closed=pd.to_datetime(trades.closed)),
+    )
+
+
+def report_folder(book: Book) -> Path:
+    """Where a book keeps the evaluation that its last backfill ended with."""
+    return book.folder / "report"
+
+
+def write_csv(rows: pd.DataFrame, file: Path) -> None:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    texts = rows.select_dtypes("str")
+    guarded = {name: texts[name].str.replace(_STARTS_A_FORMULA, r"'\1", regex=True) for name in texts}
+    rows.assign(**guarded).to_csv(file, index=False, lineterminator="\n")
