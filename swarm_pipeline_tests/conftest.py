@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ from swarm_pipeline.core.settings.environment import Environment
 from swarm_pipeline.sources.generator import generate
 from swarm_pipeline.store.delta import Store
 
+gc.set_threshold(200_000)  # as the command does
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 

@@ -1,5 +1,6 @@
 """The `swarm` command. Each module here adds commands to `app`, and imports the heavy libraries only when run."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -24,6 +25,7 @@ def load_commands() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # the default spends a quarter of the big libraries' import time collecting nothing
     try:
         load_commands()()
     except (SwarmError, OSError) as error:

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import exchange_calendars
 import numpy as np
+from exchange_calendars.exchange_calendar_xnys import XNYSExchangeCalendar
 from numpy.typing import NDArray
 
 from swarm_pipeline.core.errors import SwarmError
@@ -14,6 +14,7 @@ from swarm_pipeline.core.errors import SwarmError
 NEW_YORK = ZoneInfo("America/New_York")
 CUT_OFF = time(9, 25)
 FIRST_DAY = date(1970, 1, 2)  # exchange_calendars applies no regular holidays before 1970
+LAST_DAY = date(date.today().year + 3, 12, 31)
 
 Days = NDArray[np.datetime64]
 
@@ -25,13 +26,20 @@ def now() -> datetime:
 
 @cache
 def _exchange() -> Any:
-    return exchange_calendars.get_calendar("XNYS", start=FIRST_DAY, end=date(date.today().year + 3, 12, 31))
+    return XNYSExchangeCalendar(FIRST_DAY.isoformat(), LAST_DAY.isoformat())
 
 
 @cache
 def all_days() -> Days:
-    days: Days = _exchange().sessions.to_numpy().astype("datetime64[D]")
-    return days
+    """From the exchange's holiday rules alone, as building its whole schedule would slow every command."""
+    rules = object.__new__(XNYSExchangeCalendar)
+    holidays = [
+        *rules.regular_holidays.holidays(FIRST_DAY, LAST_DAY).date,
+        *(day.date() for day in rules.adhoc_holidays),
+    ]
+    days = np.arange(np.datetime64(FIRST_DAY), np.datetime64(LAST_DAY) + 1)
+    trading: Days = days[np.is_busday(days, holidays=holidays)]
+    return trading
 
 
 def trading_days(start: date, end: date) -> Days:

@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.store.delta_log import files_between, latest_version
 from swarm_pipeline.store.table import MOMENT, Table, to_frame
 
 FORMAT_VERSION = 1
@@ -65,14 +66,13 @@ class Store:
             if values is not None:
                 wanted &= pc.field(column).isin(pa.array(list(values), table.columns[column]))
         with self._naming_failures(table, "read"):
-            delta = self._open(table)
-            files = pyarrow.dataset.dataset(self._files(table, delta), table.schema, format="parquet")
-            return files.to_table(columns=columns and list(columns), filter=wanted)
+            version = self.version(table)
+            files = [] if version is None else files_between(self.folder / table.name, version, table, start, end)
+            dataset = pyarrow.dataset.dataset(files, table.schema, format="parquet")
+            return dataset.to_table(columns=columns and list(columns), filter=wanted)
 
     def version(self, table: Table) -> int | None:
-        with self._naming_failures(table, "read"):
-            delta = self._open(table)
-        return delta.version() if delta else None
+        return latest_version(self.folder / table.name) if self._pinned is None else self._pinned.get(table.name)
 
     def versions(self, tables: Collection[Table]) -> dict[str, int]:
         return {table.name: version for table in tables if (version := self.version(table)) is not None}
@@ -125,16 +125,6 @@ class Store:
             with self._writing(table):
                 keys = table.to_arrow(rows.drop_duplicates(list(table.key))).select(table.key)
                 self._merge(table, keys).when_matched_delete().execute()
-
-    def _open(self, table: Table) -> DeltaTable | None:
-        path = self.folder / table.name
-        if self._pinned is not None:
-            return DeltaTable(path, version=self._pinned[table.name]) if table.name in self._pinned else None
-        return DeltaTable(path) if any((path / "_delta_log").glob("*.json")) else None
-
-    def _files(self, table: Table, delta: DeltaTable | None) -> list[str]:
-        # Tables are not partitioned, so their files lie side by side under names that need no URL decoding.
-        return [str(self.folder / table.name / Path(uri).name) for uri in delta.file_uris()] if delta else []
 
     def _commit(self, table: Table, rows: pa.Table, **options: Any) -> None:
         write_deltalake(self.folder / table.name, rows, schema_mode="merge", configuration=KEEP_HISTORY, **options)

@@ -1,5 +1,6 @@
 from datetime import date, time
 
+import exchange_calendars
 import pytest
 
 from swarm_pipeline.core import calendar
@@ -18,6 +19,11 @@ from swarm_pipeline.core import calendar
 def test_the_current_day_is_today_until_its_close(set_clock, moment, day):
     set_clock(moment)
     assert calendar.current_day() == day
+
+
+def test_the_trading_days_are_those_of_the_full_exchange_calendar():
+    full = exchange_calendars.get_calendar("XNYS", start=calendar.FIRST_DAY, end=calendar.LAST_DAY)
+    assert calendar.all_days().tolist() == list(full.sessions.date)
 
 
 def test_shifting_skips_days_on_which_the_market_is_shut():
