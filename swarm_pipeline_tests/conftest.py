@@ -19,6 +19,7 @@ from swarm_pipeline.store.delta import Store
 gc.set_threshold(200_000)  # as the command does
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+pytest_plugins = ["swarm_pipeline_tests.browser"]
 
 # The developer's own keys must never reach a test, nor a test's subprocess a real service.
 for name in [*Environment.model_fields, "swarm_home", "dagster_home"]:
