@@ -61,6 +61,6 @@ def definitions(home: Home) -> dg.Definitions:
         return dg.MaterializeResult(check_results=[checks.suite(run, run.book.store, (ORDERS,))])
 
     analysis = dg.define_asset_job(
-        ANALYSIS_JOB, dg.AssetSelection.assets(orders).upstream(), description="From sources to validated orders."
+        ANALYSIS_JOB, dg.AssetSelection.assets("report").upstream(), description="From sources to orders and a report."
     )
     return dg.Definitions(assets=[*signals, consensus, orders], jobs=[analysis])

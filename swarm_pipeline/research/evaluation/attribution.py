@@ -16,7 +16,7 @@ def contributions(view: MarketView, signals: Iterable[Signals], trades: pd.DataF
     """A backer's share of a trade goes by its score times its confidence. The largest excess comes first."""
     rows, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
     cells = rows - view.window.start, columns
-    priced = max(np.count_nonzero(~np.isnan(view.price[view.window])), 1)
+    priced = int(np.count_nonzero(~np.isnan(view.price[view.window]))) or 1
     coverage, backing = {}, []
     for each in signals:
         coverage[each.analyst] = np.count_nonzero(~np.isnan(each.score)) / priced

@@ -70,7 +70,8 @@ def matched_profit(view: MarketView, legs: Legs, tables: Mapping[Table, pd.DataF
 
 
 def signed_shares(fills: pd.DataFrame) -> Grid:
-    return np.where(fills.action.isin(["buy", "cover"]), fills.quantity, -fills.quantity)
+    shares: Grid = np.where(fills.action.isin(["buy", "cover"]), fills.quantity, -fills.quantity)
+    return shares
 
 
 def cells_of(view: MarketView, rows: pd.DataFrame) -> tuple[Grid, Grid]:
