@@ -16,7 +16,7 @@ EARNINGS_NOTICE = 14  # calendar days
 def largest_gap(view: MarketView) -> Grid:
     bars = view.shared(prices.adjusted_bars)
     gaps = np.abs(bars.open / lag(bars.held_close) - 1).astype(np.float32)
-    return np.where(np.isnan(view[prices.volatility]), np.nan, rolling_max(gaps, 63))
+    return np.where(np.isnan(view[prices.volatility] + gaps), np.nan, rolling_max(gaps, 63))
 
 
 @feature("a large order's share of a day's trading", "{:.2%}", BARS)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
@@ -11,12 +12,16 @@ from swarm_pipeline.analysts.roster import revisions, roster
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.analysts.swarm import Swarm
 from swarm_pipeline.consensus.calls import reach
+from swarm_pipeline.consensus.committee.meeting import Committee
+from swarm_pipeline.consensus.committee.officers import Lessons
+from swarm_pipeline.consensus.counsel import Counsel
 from swarm_pipeline.consensus.hearing import Hearing
 from swarm_pipeline.consensus.methods import agree
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.market.universe import priced_tickers, universe
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.replay import Adviser
@@ -26,6 +31,7 @@ from swarm_pipeline.store.books import book_for
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables import INPUT_TABLES
 from swarm_pipeline.store.tables.book import CONSENSUS
+from swarm_pipeline.store.tables.deliberation import ALLOCATIONS
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +49,7 @@ class Run:
         self.start: date = self.days[0].item()
         self.end: date = self.days[-1].item()
         self.home, self.live = home, live
+        self.method = PRESETS[home.settings.preset].consensus
         self.roster = roster(home)
         self.tickers = universe(home)
         names = [analyst.name for analyst in self.roster]
@@ -76,12 +83,15 @@ class Run:
 
     @cached_property
     def swarm(self) -> Swarm:
-        return Swarm(self.home, self.roster, self.view, live=self.live)
+        # In a debate the model argues over the scorecards, instead of replacing them.
+        home = without_model(self.home) if self.method == "debate" else self.home
+        return Swarm(home, self.roster, self.view, live=self.live)
 
     def agree(self, signals: Iterable[Signals], *, remembering: bool = False) -> Consensus:
         """From the roster's signals, in its order. `remembering` lets the book's earlier days bear on the weights."""
         book = self.book.store if remembering and self.home.settings.llm.in_use else None
-        return agree(Hearing(self.view, self.roster, list(signals), self.home.settings, book))
+        hearing = Hearing(self.view, self.roster, list(signals), self.home.settings, book)
+        return agree(self.method, hearing, self._counsel(self.view))
 
     def dependants(self) -> list["Run"]:
         """The stretches of later days in the book whose weights rest on what a model said in this run."""
@@ -89,14 +99,26 @@ class Run:
             return []
         later = calendar.all_days()[calendar.all_days() > self.days[-1]][: reach(self.home.settings.consensus)]
         stored = self.book.store.read(CONSENSUS, self.end, columns=["date"]).date.to_numpy("datetime64[D]")
-        places = np.flatnonzero(
-            np.isin(later, stored) & ~np.isin(later, np.array(self.book.frozen_days(), later.dtype))
-        )
+        frozen = np.array(self.book.frozen_days(), later.dtype)
+        places = np.flatnonzero(np.isin(later, stored) & ~np.isin(later, frozen))
         stretches = np.split(later[places], np.flatnonzero(np.diff(places) > 1) + 1)
         return [Run(self.home, days[0].item(), days[-1].item(), self.book.name) for days in stretches if len(days)]
 
-    def adviser(self, view: MarketView, consensus: Consensus) -> Adviser:
-        return lambda row, _: consensus.opinions(row)
+    def adviser(self, view: MarketView, consensus: Consensus, lessons: Lessons | None = None) -> Adviser:
+        if self.method != "committee":
+            return lambda row, _: consensus.opinions(row)
+        lived = [day for day in self.book.frozen_days() if day < self.start] if self.live else []
+        past = self.book.store.read(ALLOCATIONS, columns=["date", "ticker", "decision"], date=lived)
+        history = zip(past.date.dt.date, past.ticker, past.decision, strict=True)
+        return Committee(view, consensus, self.home.settings, self._counsel(view), history, lessons)
+
+    def keep_minutes(self, adviser: Adviser, start: date, end: date) -> None:
+        """Store what an adviser deliberated on those days, if it did."""
+        if isinstance(adviser, Committee):
+            self.book.write(ALLOCATIONS, adviser.minutes(), start, end)
+
+    def _counsel(self, view: MarketView) -> Counsel:
+        return Counsel(self.swarm, view, self.home.settings.llm)
 
     def _require_bars(self) -> None:
         unpriced = sorted(set(self.tickers) - priced_tickers(Store(self.home.data)))
@@ -105,3 +127,8 @@ class Run:
             raise SwarmError(f"There are no bars for {', '.join(unpriced[:10])}. {remedy}")
         if unpriced:
             log.warning(f"There are no bars for {', '.join(unpriced)}, which will not be traded. {remedy}")
+
+
+def without_model(home: Home) -> Home:
+    llm = home.settings.llm.model_copy(update={"model": None, "models": {}})
+    return replace(home, settings=home.settings.model_copy(update={"llm": llm}))

@@ -45,7 +45,9 @@ def write_orders(run: Run) -> pd.DataFrame:
     first, last = stored.date.min().date(), stored.date.max().date()
     view = run.view if (first, last) == (run.start, run.end) else run.view_of(first, last)
     consensus = Consensus.from_rows(stored, view.days[view.window], run.tickers)
-    tables = replay(view, run.adviser(view, consensus), run.home.settings).tables
+    adviser = run.adviser(view, consensus)
+    tables = replay(view, adviser, run.home.settings).tables
+    run.keep_minutes(adviser, first, last)
 
     days = sorted(day.date() for day in stored.date.unique())
     decisions = pd.DataFrame({"date": days, "mode": map(_replay_mode, days), "made": calendar.now()})

@@ -1,0 +1,1 @@
+"""The committee: a planner chooses the analysts, a risk officer allocates and a manager decides."""

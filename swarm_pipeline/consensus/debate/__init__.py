@@ -1,0 +1,48 @@
+"""The debate: a panel ranks its picks, scores the others', and the lowest drop out in rounds."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from swarm_pipeline.consensus.counsel import Counsel
+from swarm_pipeline.consensus.debate import records
+from swarm_pipeline.consensus.debate.arguments import argue
+from swarm_pipeline.consensus.debate.panel import TOP_MARK, Panel
+from swarm_pipeline.consensus.debate.rounds import Rounds
+from swarm_pipeline.consensus.debate.standing import standing
+from swarm_pipeline.consensus.hearing import Hearing
+from swarm_pipeline.consensus.result import Consensus
+from swarm_pipeline.consensus.vote import has_fresh_price
+from swarm_pipeline.store.tables.deliberation import DEBATE_PANEL, DEBATE_PICKS, DEBATE_ROUNDS, DEBATE_SCORES
+
+
+def debate(hearing: Hearing, votes: Consensus, counsel: Counsel) -> Consensus:
+    """Only survivors lean. A ticker that nobody picked scores no more than zero, so a holding in it is closed.
+
+    After a failed model call or on a stale price the others might have fared better, so they get no score.
+    """
+    panel = Panel(hearing)
+    argue(panel, counsel)
+    weights = standing(panel)
+    rounds = Rounds(panel, weights.weight, ~np.isnan(votes.score))
+
+    passed_over = ~panel.picked.any(axis=1) & ~np.isnan(panel.scores).all(axis=1)
+    score = np.where(passed_over, np.minimum(votes.score, 0), rounds.margin / (TOP_MARK / 2)).clip(-1, 1)
+    failures = panel.failed.sum(axis=1, keepdims=True, dtype=np.int16)
+    score[((failures > 0) | ~has_fresh_price(hearing.view)) & ~rounds.survived] = np.nan
+    return replace(
+        votes,
+        score=score.astype(np.float32),
+        agreement=np.where(np.isnan(score), np.nan, np.where(passed_over, 1, rounds.support)).astype(np.float32),
+        lean=rounds.survived.astype(np.int8),
+        failures=votes.failures + failures,
+        reason=np.where(passed_over & ~np.isnan(score), "nobody in the debate picked it", rounds.reason),
+        workings={
+            **votes.workings,
+            DEBATE_PANEL: partial(records.panel_rows, panel, weights),
+            DEBATE_PICKS: partial(records.pick_rows, panel),
+            DEBATE_SCORES: partial(records.score_rows, panel),
+            DEBATE_ROUNDS: partial(records.round_rows, panel, rounds),
+        },
+    )
