@@ -15,8 +15,7 @@ from swarm_pipeline.sources.fetching import WARM_UP, Need, Report, Source, last_
 from swarm_pipeline.sources.providers import EITHER_PROVIDER, in_turn, usable
 from swarm_pipeline.store.tables.prices import BARS
 
-ALPACA_BEGINS = date(2016, 1, 1)
-
+_BEGINS: dict[Provider, date] = {"alpaca": date(2016, 1, 1), "yahoo": date.min}
 _BASIS: dict[Provider, Basis] = {"alpaca": "traded", "yahoo": "split-adjusted"}
 _OVERLAP = timedelta(days=7)  # asked for again, to check new prices against stored ones and to catch late actions
 _CORRECTION = 0.15  # a close that differs by more has been adjusted, not corrected
@@ -25,8 +24,7 @@ _CORRECTION = 0.15  # a close that differs by more has been adjusted, not correc
 def fetch(need: Need) -> Report:
     update = _Update(need)
     providers = usable(need.home, need.home.settings.sources.bars)
-    if min(update.since.values(), default=date.max) < ALPACA_BEGINS:
-        providers.sort(key=lambda provider: provider == "alpaca")
+    providers.sort(key=lambda provider: min(update.since.values(), default=date.max) < _BEGINS[provider])
     update.report.failures = in_turn(BARS, providers, update.since, update.from_provider, update.lacking_since)
     return update.report
 
@@ -79,7 +77,7 @@ class _Update:
                 continue
             last = rows.date[rows.close.notna()].max().date()
             # A missing bar may only be late, so the last few days are not written off.
-            asked[ticker] = (self.since[ticker], max(last, self._finished - _OVERLAP))
+            asked[ticker] = (max(self.since[ticker], _BEGINS[provider]), max(last, self._finished - _OVERLAP))
             if asked[ticker][1] < self._last_needed:
                 failed[ticker] = SwarmError(f"{provider.title()} has no prices after {last}")
         if usable_rows:

@@ -26,7 +26,7 @@ def fetch(need: Need) -> Report:
 
         chains, failed = fetch_chains(need.home, tickers, log.day + timedelta(days=settings.sources.option_days))
         quotes = {ticker: tradable(chain) for ticker, chain in chains.items()}
-        fresh = {ticker: rows for ticker, rows in quotes.items() if (rows.date >= pd.Timestamp(previous)).any()}
+        fresh = {ticker: rows for ticker, rows in quotes.items() if len(rows) and rows.date.max().date() >= previous}
         if fresh:
             report.ingested.append(store_chains(need.store, pd.concat(fresh.values()), provider))
         log.record(fresh)
@@ -36,9 +36,8 @@ def fetch(need: Need) -> Report:
     def lacking_since(ticker: str) -> date | None:
         return None if len(need.store.read(OPTION_CHAINS, previous, previous, ["date"], ticker=[ticker])) else log.day
 
-    due = log.due(settings.sources.option_tickers or (settings.benchmark,))
     providers = usable(need.home, settings.sources.options)
-    report.failures = in_turn(OPTION_CHAINS, providers, due, from_provider, lacking_since)
+    report.failures = in_turn(OPTION_CHAINS, providers, log.due(need.tickers), from_provider, lacking_since)
     return report
 
 

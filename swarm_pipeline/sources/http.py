@@ -50,7 +50,8 @@ class BoundedSession(requests.Session):
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         deadline = time.monotonic() + MAX_REPLY_SECONDS
-        reply = super().send(request, **(options | {"timeout": self._timeout or TIMEOUT_SECONDS, "stream": True}))
+        options.update(timeout=self._timeout or TIMEOUT_SECONDS, stream=True)
+        reply = super().send(request, **options)
         if isinstance(reply._content, bytes):  # read already, at the end of a redirect
             return reply
         body = bytearray()
@@ -102,7 +103,7 @@ class Service:
             reraise=True,
         )
         try:
-            return retrying(self._once, request)
+            return retrying(lambda: self._once(request))
         except FetchError as error:
             if isinstance(error, Unreachable) or error.status == 429:
                 self.give_up(error)

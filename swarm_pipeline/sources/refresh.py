@@ -56,6 +56,8 @@ def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: da
         return report
     if kind == "bars" and home.settings.benchmark not in {*need.tickers, *fictional}:
         need = replace(need, tickers=(*need.tickers, home.settings.benchmark))
+    if kind == "options":
+        need = replace(need, tickers=home.settings.sources.option_tickers or (home.settings.benchmark,))
     for source in sources()[kind]:
         if source.has_history:
             report.add(_fetch(source, need))
@@ -88,13 +90,12 @@ def _fetch(source: Source, need: Need) -> Report:
 
 
 def _record_outages(source: Source, need: Need, failures: list[Failure]) -> None:
-    rows = [
-        (day, failure.table.name, failure.ticker, source.name, failure.reason)
-        for failure in failures
-        if failure.since
-        for day in calendar.trading_days(max(failure.since, need.start), need.end)
-    ]
-    outages = OUTAGES.conform(pd.DataFrame(rows, columns=["date", "table", "ticker", "provider", "reason"]))
+    reasons: dict[tuple[date, str, str, str], list[str]] = {}
+    for failure in failures:
+        for day in calendar.trading_days(max(failure.since, need.start), need.end).tolist() if failure.since else ():
+            reasons.setdefault((day, failure.table.name, failure.ticker, source.name), []).append(failure.reason)
+    rows = [(*key, ". ".join(why)) for key, why in reasons.items()]
+    outages = OUTAGES.conform(pd.DataFrame(rows, columns=[*OUTAGES.key, "reason"]))
     need.store.upsert(OUTAGES, outages)
     stored = need.store.read(
         OUTAGES, need.start, need.end, ticker=[*need.tickers, EVERY_TICKER], provider=[source.name]

@@ -129,7 +129,7 @@ def _options(listing, query):
     result = {
         "expirationDates": list(by_expiry),
         "quote": {"regularMarketTime": _epoch(session()), "regularMarketPrice": listing.bars().close.iloc[-1]},
-        "options": [by_expiry[int(query.get("date", min(by_expiry)))]],
+        "options": [by_expiry[int(query.get("date", min(by_expiry)))]] if by_expiry else [],
     }
     return {"optionChain": {"result": [result], "error": None}}
 

@@ -11,7 +11,7 @@ Provider = Literal["alpaca", "yahoo"]
 
 
 class SourceSettings(Section):
-    # Each is tried in turn for the tickers still lacking. Alpaca is skipped without keys; an empty list fetches nothing.
+    # Tried in turn for the tickers still lacking. Alpaca is skipped without keys; an empty list fetches nothing.
     bars: tuple[Provider, ...] = ("alpaca", "yahoo")
     news: tuple[Provider, ...] = ("alpaca", "yahoo")
     options: tuple[Provider, ...] = ("alpaca", "yahoo")

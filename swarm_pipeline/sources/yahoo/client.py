@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -26,6 +27,7 @@ _asking = threading.local()  # the session is shared by the whole process, and e
 class Yahoo(Service):
     def __init__(self, home: Home) -> None:
         super().__init__("Yahoo")
+        self.wants_cookie = True
         yfinance.config.debug.hide_exceptions = False
         yfinance.set_tz_cache_location(str(home.data / ".yfinance"))  # it holds the cookie too
 
@@ -72,18 +74,29 @@ def _session() -> Any:
 
 def _watched(send: Callable[..., Any], method: str, url: str, **options: Any) -> Any:
     address, service = urlsplit(url), _asking.service
+    options["timeout"] = http.TIMEOUT_SECONDS
+    if address.hostname == _COOKIE_HOST:
+        # Advert blockers often stop it. Prices need no cookie, yet yfinance would try again before every request.
+        if service.wants_cookie:
+            service.wants_cookie = False
+            with suppress(OSError):
+                send(method, url, **options)
+        return None
     try:
-        reply = send(method, url, **(options | {"timeout": http.TIMEOUT_SECONDS}))
+        reply = send(method, url, **options)
     except OSError as error:
-        if address.hostname == _COOKIE_HOST:  # advert blockers often stop it, and prices need no cookie
-            return None
         raise service.explain(error) from None
-    if address.hostname == _COOKIE_HOST or any(word in address.path.lower() for word in _HANDSHAKE):
+    if any(word in address.path.lower() for word in _HANDSHAKE):
         return reply
     if reply.status_code in (401, 403) and not _asking.refused:
-        _asking.refused = True  # yfinance now asks once more, with a new cookie
+        _asking.refused = service.wants_cookie = True  # yfinance now asks once more, with a new cookie
         return reply
     service.checked(reply)
-    if method.upper() == "POST" and not (reply.json().get("data") or {}).get("lightyearList"):
-        raise FetchError("Yahoo sent an error in place of headlines; try again later", transient=True)  # under HTTP 200
+    if method == "POST" and _is_graphql_failure(reply.json()):
+        raise FetchError("Yahoo sent an error in place of headlines; try again later", transient=True)
     return reply
+
+
+def _is_graphql_failure(body: Any) -> bool:
+    """These come with HTTP 200, and yfinance reads them as a day without news."""
+    return not body.get("data") or ("errors" in body and not any(body["data"].values()))
