@@ -38,7 +38,7 @@ def _figures(text: str) -> list[_Figure]:
     figures = []
     for match in _FIGURE.finditer(text):
         digits, scale = match["digits"].replace(",", ""), _SCALES.get((match["scale"] or "").lower(), 1)
-        step = 10.0 ** -len(digits.partition(".")[2]) * scale
+        step = 10.0 ** -min(len(digits.partition(".")[2]), 12) * scale
         is_negative = match["sign"] != "+" if match["sign"] else None
         unit = "%" if match["percent"] else match["dollars"] or ""
         figures.append(_Figure(match[0], float(digits) * scale, step, is_negative, unit))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from swarm_pipeline.sources.tone import aliases, name_pattern
 
 ALIAS = "Company X"
-ANOTHER = "[another company]"
+ANOTHER = "[other firm]"
 
 _MONTH = (  # "Mar" and "May" are other words too, and count only beside a number
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|March|Apr(?:il)?|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"

@@ -50,7 +50,8 @@ def endpoint_of(model: str, home: Home) -> Endpoint:
     server, _, name = model.partition(":")
     if server not in SERVERS or not name:
         server, name = at_base_url or ("openrouter" if "/" in model else "openai"), model
-    uses_base_url = at_base_url == server or (at_base_url == OTHER and server in SELF_HOSTED)
+    on_another_port = server in SELF_HOSTED and at_base_url == OTHER and _is_loopback(env.openai_base_url or "")
+    uses_base_url = at_base_url == server or on_another_port
     url = env.openai_base_url if uses_base_url and env.openai_base_url else SERVERS[server]
 
     # OPENAI_API_KEY belongs to OPENAI_BASE_URL where that is set, and goes to no other host.

@@ -49,7 +49,7 @@ class Models:
     """A question that failed is asked again by the next run, but not by this `run`, even in another process."""
 
     def __init__(self, home: Home, *, run: str | None = None, report: Report = to_stderr) -> None:
-        self._home, self._run, self._report = home, run or uuid.uuid4().hex, report
+        self._home, self._run, self.report = home, run or uuid.uuid4().hex, report
         self._store = AnswerStore(home)
         self._budget = Budget(self._store, home.settings.llm)
         self._stopped: dict[str, str] = {}  # why, by model
@@ -57,12 +57,12 @@ class Models:
     def ask(self, questions: Sequence[Question[Form]]) -> list[Answer[Form]]:
         """Answers in the questions' order. Those that are not stored are asked concurrently, the first ones first."""
         if pending := self._pending(questions):
-            self._report(str(self.estimate(questions)))
+            self.report(str(self.estimate(questions)))
             self._call(pending)
         stored = self._store.find({question.key for question in questions})
         failures = Counter(_failure(stored[question.key]) for question in pending if stored[question.key].failure)
         for failure, count in failures.most_common(3):
-            self._report(f"{count:,} of {len(pending):,} questions failed. {failure}")
+            self.report(f"{count:,} of {len(pending):,} questions failed. {failure}")
         return [_answer(question, stored[question.key]) for question in questions]
 
     def estimate(self, questions: Sequence[Question[Any]]) -> Estimate:
@@ -115,7 +115,7 @@ class Models:
             for done, call in enumerate(as_completed(calls), 1):
                 call.result()
                 if time.monotonic() > reported + PROGRESS_SECONDS:
-                    self._report(f"Asked {done:,} of {len(calls):,} questions.")
+                    self.report(f"Asked {done:,} of {len(calls):,} questions.")
                     reported = time.monotonic()
         except BaseException:
             for caller in callers.values():
@@ -127,7 +127,7 @@ class Models:
 
 
 def _failure(exchange: Exchange) -> str:
-    return f"No answer from {exchange.model}: {exchange.failure}."
+    return f"No answer from {exchange.model}: {str(exchange.failure).rstrip('.')}."
 
 
 def _answer(question: Question[Form], exchange: Exchange) -> Answer[Form]:

@@ -25,6 +25,7 @@ def open_home(home, monkeypatch):
         ("qwen/qwen3-8b:free", "", SERVERS["openrouter"], "qwen/qwen3-8b:free", "second"),
         ("qwen/qwen3-8b", SERVERS["openrouter"], SERVERS["openrouter"], "qwen/qwen3-8b", "second"),
         ("ollama:qwen3:8b", "", SERVERS["ollama"], "qwen3:8b", None),
+        ("ollama:qwen3:8b", PROXY, SERVERS["ollama"], "qwen3:8b", None),
         ("llamacpp:local", "", SERVERS["llamacpp"], "local", None),
         ("qwen/qwen3-8b", PROXY, PROXY, "qwen/qwen3-8b", "first"),
         ("openrouter:qwen/qwen3-8b", PROXY, SERVERS["openrouter"], "qwen/qwen3-8b", "second"),

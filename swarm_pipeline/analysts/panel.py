@@ -1,0 +1,52 @@
+"""The analysts of one run who have a model."""
+
+from collections.abc import Collection, Sequence
+
+from swarm_pipeline.analysts.opinions import Interview
+from swarm_pipeline.analysts.prompts import Prompts
+from swarm_pipeline.analysts.scorecard import Scorecard
+from swarm_pipeline.analysts.shortlist import shortlist
+from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.llm.models import Models
+from swarm_pipeline.market.view import MarketView
+
+
+class Panel:
+    def __init__(
+        self,
+        models: Models,
+        roster: Sequence[Scorecard],
+        view: MarketView,
+        settings: Settings,
+        *,
+        live: bool,
+        held: Collection[str],
+    ) -> None:
+        self._models, self._roster, self._view, self._settings = models, roster, view, settings.llm
+        self._prompts = Prompts(view, masked=settings.llm.mask_past_days and not live)
+        self._shortlist = shortlist(roster, view, settings, held)
+        self._interviews: dict[str, Interview] = {}
+
+    def ask_all(self) -> int:
+        """Earlier days go first, so a run that meets its budget has whole days rather than whole analysts."""
+        interviews = [self._interview(each) for each in self._roster if self._settings.model_for(each.name)]
+        dated = [pair for each in interviews for pair in zip(each.origins, each.questions, strict=True)]
+        answers = self._models.ask([question for _, question in sorted(dated, key=lambda pair: pair[0])])
+        return len({answer.key for answer in answers})
+
+    def signals(self, analyst: Scorecard) -> Signals:
+        interview = self._interview(analyst)
+        return interview.signals(self._models.ask(interview.questions))
+
+    def _interview(self, analyst: Scorecard) -> Interview:
+        if analyst.name not in self._interviews:
+            model = self._settings.model_for(analyst.name)
+            assert model, f"{analyst.name} has no model"
+            self._interviews[analyst.name] = Interview(analyst, model, self._view, self._prompts, self._shortlist)
+            if tickers := ", ".join(self._interviews[analyst.name].unquoted[:10]):
+                self._models.report(
+                    f"The model gets {analyst.name}'s figures without the texts for {tickers}, whose names are unknown "
+                    "and cannot be masked. Add them with `swarm import universe`."
+                )
+        return self._interviews[analyst.name]
