@@ -63,6 +63,8 @@ def import_(
         _report(result)
     for note in notes:
         say(note)
+    if any(result.rejected.reason.str.contains("the price moves").any() for result in results):
+        say("If those jumps are real, import again with --real-moves; if they are splits, add them to the file.")
     if not any(result.accepted for result in results):
         raise SwarmError(f"No usable rows were found. Check that the files hold {kind}, and any reasons above.")
 

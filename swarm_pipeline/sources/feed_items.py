@@ -58,7 +58,6 @@ def read_feed(content: bytes, origin: str, zone: str | None = None) -> pd.DataFr
     return items.assign(
         feed=parsed.feed.get("title") or origin,
         topic="policy" if _OFFICIAL.search(parsed.feed.get("link", "")) else "news",
-        summary=items.summary.str.replace("<[^<>]*>", " ", regex=True),
         published=published,
         has_time=has_time(published),
     )

@@ -18,6 +18,8 @@ NAMED_IN_SUMMARY = 0.5  # also where the company's name is not known, so that no
 IN_PASSING = 0.1
 LONGEST_TEXT = 2000
 
+_MARKUP = r"(?i)</?(?:a|b|br|div|em|font|i|img|p|span|strong|sup|u)(?:[ /][^<>]*)?>|\x1b\[[\d;]*m"
+
 
 def store_news(store: Store, frame: pd.DataFrame) -> Ingested:
     """Store rows of ticker, published, has_time, title, summary, url and source."""
@@ -42,7 +44,7 @@ def tidy_items(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
 
 def _one_line(texts: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(texts.astype("str").fillna(""))
-    plain = pd.Series(distinct, dtype="str").str.slice(stop=LONGEST_TEXT)
+    plain = pd.Series(distinct, dtype="str").str.slice(stop=LONGEST_TEXT).str.replace(_MARKUP, " ", regex=True)
     escaped = plain.str.contains(r"&#?\w+;")
     plain[escaped] = plain[escaped].map(html.unescape).astype("str")
     plain = plain.str.replace(r"[\x00-\x20\x7f-\xa0]{2,}|[\x00-\x1f\x7f-\xa0]", " ", regex=True).str.strip()

@@ -25,6 +25,7 @@ FIELDS = {
     "ticker": ("symbol", "ticker symbol", "stock symbol", "stock ticker", "stock", "sym", "tic"),
     "tickers": ("symbols", "related symbols", "related tickers", "related", "stocks", "ticker sentiment"),
 }
+TIME_FIELDS = ("published", "published_utc", "time", "date")  # a `time` that is a whole moment beats a `date`
 
 Item = dict[str, str | None]
 
@@ -33,7 +34,8 @@ def find_items(document: Any) -> Iterator[Item]:
     """The items at any depth of a reply, each as text under the names in FIELDS. Stories inside one are left out."""
     if isinstance(document, Mapping):
         item = {name: _first(document, keys) for name, keys in _keys(tuple(document)).items()}
-        if item.get("title") and not any(map(_has_items, document.values())):
+        is_item = item.get("title") or (is_dated(item) and item.keys() & {"title", "summary"})
+        if is_item and not any(map(_has_items, document.values())):
             yield item
             return
         for key, value in document.items():
@@ -57,10 +59,13 @@ def has_time(published: pd.Series) -> pd.Series:
     return local - local.dt.normalize() < pd.Timedelta("23:59:59")
 
 
+def is_dated(item: Item) -> bool:
+    return any(map(item.get, TIME_FIELDS))
+
+
 def _has_items(value: Any) -> bool:
     """Tells a titled feed from an item: it holds a list of titled things with dates."""
-    first = next(find_items(value[:1]), {}) if isinstance(value, list) else {}
-    return bool(first.keys() & {"published", "published_utc", "date"})
+    return isinstance(value, list) and any(map(is_dated, find_items(value[:1])))
 
 
 @lru_cache(maxsize=256)

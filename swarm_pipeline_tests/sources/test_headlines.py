@@ -12,7 +12,9 @@ def headlines(titles, **columns):
 
 
 def test_repeats_are_stored_once_as_plain_text_and_are_no_fault(store):
-    stored = store_news(store, headlines(["R&amp;D\n spending\x1b rises", "R&D spending rises "], url=["a", "b"]))
+    stored = store_news(
+        store, headlines(["<b>R&amp;D</b>\n spending\x1b[0m rises", "R&D spending rises "], url=["a", "b"])
+    )
     assert (stored.accepted, len(stored.rejected)) == (1, 0)
     assert store.read(NEWS).title.tolist() == ["R&D spending rises"]
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from swarm_pipeline.core.calendar import Days
@@ -91,7 +92,7 @@ def to_rows(parts: Iterable[tuple[str, History, Mask]], columns: Iterable[str]) 
     rows = {"ticker": pd.array(tickers, "str").repeat([days.sum() for days in chosen])}
     for name in (name for name in columns if name != "ticker"):
         rows[name] = np.concatenate([getattr(each, name)[days] for each, days in zip(histories, chosen, strict=True)])
-    return pd.DataFrame(rows, copy=False)
+    return pd.DataFrame(rows | {"source": pd.array(pa.array(rows["source"], pa.string()), "str")}, copy=False)
 
 
 def locate(known: Days, days: Days) -> tuple[NDArray[np.intp], Mask]:

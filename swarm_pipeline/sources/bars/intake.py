@@ -57,6 +57,13 @@ class BarIntake:
         self._bad_bars.append(rows)
 
     def commit(self) -> list[Ingested]:
+        unknown = [name for name, own in self._histories.items() if (own.priced & ~own.as_traded).any()]
+        if unknown:
+            self._note(
+                f"The split basis is unknown for some bars of {', '.join(unknown[:5])}{' and others' * (len(unknown) > 5)}: "
+                "their returns are usable, their market value is not. Import them with a full list of splits, or with "
+                "--prices traded if they are as traded."
+            )
         bars, actions, withdrawn = self._changes()
         # Actions go first: a split without its day's bar is harmless, and that bar without its split is a crash.
         self._store.delete(ACTIONS, withdrawn)

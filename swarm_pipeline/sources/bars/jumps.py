@@ -30,7 +30,7 @@ def misscaled(history: History, trusted: Mask) -> Complaints:
 
 
 def misjoined(history: History, stored: Mask, *, overlapped: bool) -> Complaints:
-    """The new bars that do not meet the `stored` ones. With no overlap to go by, an unknown basis may be off by any amount."""
+    """The new bars that do not meet the `stored` ones. With no overlap, an unknown basis may be off by any amount."""
     bars = np.flatnonzero(history.priced)
     gaps = np.zeros(len(stored))
     breaks = {}

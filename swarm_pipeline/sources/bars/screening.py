@@ -26,7 +26,7 @@ def lists_action(rows: pd.DataFrame) -> Mask:
 
 
 def screen(rows: pd.DataFrame) -> tuple[Mask, pd.DataFrame | None]:
-    """Which of a ticker's rows are sound bars, and any that are wrong. Those that its suite would pass get a complaint."""
+    """Which of a ticker's rows are sound bars, and any that are wrong, with what the table's suite cannot say."""
     days = rows.date.to_numpy("datetime64[D]")
     opening, high, low, close = prices = np.array([rows[name].to_numpy(float) for name in PRICES])
     consistent = (low > 0) & (high < np.inf)
@@ -35,8 +35,8 @@ def screen(rows: pd.DataFrame) -> tuple[Mask, pd.DataFrame | None]:
     )
     trading = locate(calendar.all_days(), days)[1]
     complained = rows.complaint.notna().to_numpy() if "complaint" in rows else np.zeros(len(rows), bool)
-    # A row without prices is a missing bar, unless it is there for its action or stands for a holiday.
-    is_bar = ~np.isnan(prices).all(axis=0) | complained | (trading & ~lists_action(rows))
+    # A row without prices is a missing bar, unless it is there for its action, for a holiday, or as a dateless remark.
+    is_bar = ~np.isnan(prices).all(axis=0) | (complained & ~np.isnat(days)) | (trading & ~lists_action(rows))
     disputed = np.zeros(len(rows), bool)
     if not rows.date.is_unique:
         is_bar &= ~rows.filter(["date", *PRICES, "volume", "complaint"]).duplicated().to_numpy()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.sources.bars import BarIntake
@@ -35,20 +36,11 @@ _COLUMNS = {name: headings.split(", ") for name, headings in _HEADINGS.items()} 
 _LAYOUTS = (("date", *PRICES), ("date", "split"), ("date", "dividend"), ("date", "action", "value"))
 _ACTION_WORDS = {"split": "split|spin", "dividend": "div|cash"}
 
+Parts = dict[str, list[pd.DataFrame]]  # by ticker, one for each file
+
 
 def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
-    prices: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    actions: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    unowned = []
-    for file in files:
-        options.progress(f"Reading {file}")
-        sheet = read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
-        has_prices = any(name in sheet for name in PRICES)
-        for ticker, rows in _by_ticker(sheet, _prices if has_prices else _actions):
-            if pd.isna(ticker):
-                unowned.append(rows)
-            else:
-                (prices if has_prices else actions)[ticker].append(rows)
+    prices, actions, unowned = _read(files, options)
     if alone := sorted(actions.keys() - prices.keys()):
         remark = f"The actions of {', '.join(alone[:10])} came without prices. Import both in one command"
         if not prices:
@@ -63,7 +55,25 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
         for rows in _on_one_basis(prices.pop(ticker)):
             intake.add(ticker, _with_actions(rows, actions[ticker]), options.prices, "file")
     options.progress("Storing")
+    pa.default_memory_pool().release_unused()  # the files' text, which Arrow would hold on to while the table is written
     return intake.commit()
+
+
+def _read(files: Sequence[File], options: ImportOptions) -> tuple[Parts, Parts, list[pd.DataFrame]]:
+    """Each ticker's prices, its actions from files without prices, and the rows that name no ticker."""
+    prices: Parts = defaultdict(list)
+    actions: Parts = defaultdict(list)
+    unowned = []
+    for file in files:
+        options.progress(f"Reading {file}")
+        sheet = read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
+        has_prices = any(name in sheet for name in PRICES)
+        for ticker, rows in _by_ticker(sheet, _prices if has_prices else _actions):
+            if pd.isna(ticker):
+                unowned.append(rows)
+            else:
+                (prices if has_prices else actions)[ticker].append(rows)
+    return prices, actions, unowned
 
 
 def _by_ticker(sheet: Sheet, read: Callable[[Sheet], dict[str, pd.Series]]) -> Iterable[tuple[str, pd.DataFrame]]:
@@ -78,9 +88,12 @@ def _by_ticker(sheet: Sheet, read: Callable[[Sheet], dict[str, pd.Series]]) -> I
 def _prices(sheet: Sheet) -> dict[str, pd.Series]:
     if missing := [name for name in PRICES if name not in sheet]:
         raise SwarmError(f"{sheet.file} has no column for {', '.join(missing)}. Bars need all four prices.")
-    optional = (name for name in ("adj_close", "dividend") if name in sheet)
-    columns = {name: sheet.numbers(name) for name in (*PRICES, "volume", *optional)}
-    return columns | ({"split": _ratios(sheet, "split")} if "split" in sheet else {})
+    # A column with nothing in it does not say that nothing happened.
+    optional = [name for name in ("adj_close", "dividend", "split") if name in sheet and sheet.rows[name].count()]
+    return {
+        name: _ratios(sheet, name) if name == "split" else sheet.numbers(name)
+        for name in (*PRICES, "volume", *optional)
+    }
 
 
 def _require_daily(sheet: Sheet, dates: pd.Series) -> None:

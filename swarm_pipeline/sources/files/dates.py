@@ -44,7 +44,13 @@ def _to_utc(wall: pd.Series, zone: str) -> pd.Series:
 def _parse(cells: pd.Series, day_first: bool | None) -> pd.DataFrame:
     """`wall`, the time as written; `utc`, where a zone is stated; and `timed`, unless it is a date alone."""
     codes, spellings = pd.factorize(cells.fillna(""))
-    text = pd.Series(spellings, dtype="str").str.upper().str.replace(r"\s+", " ", regex=True).str.strip()
+    text = (
+        pd.Series(spellings, dtype="str")
+        .str.normalize("NFKC")
+        .str.upper()
+        .str.replace(r"\s+", " ", regex=True)
+        .str.strip()
+    )
     parts = text.str.extract(_ZONED)
     epochs, excel_days = _counted(text)
     wall = epochs.fillna(excel_days)
@@ -59,7 +65,7 @@ def _parse(cells: pd.Series, day_first: bool | None) -> pd.DataFrame:
 
 def _counted(text: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Unix times in seconds to nanoseconds, told apart by their length, and Excel's days since 1899."""
-    count = text.where(text.str.fullmatch(r"\d+(?:\.\d+)?(?:E\+?\d\d?)?")).astype(float)
+    count = text.where(text.str.fullmatch(r"[0-9]+(?:\.[0-9]+)?(?:E\+?[0-9]{1,2})?")).astype(float)
     digits = count.map("{:.0f}".format).astype("str").str.len()
     epochs = pd.to_datetime((count * digits.map(_MICROSECONDS_BY_DIGITS)).round(), unit="us", errors="coerce")
     epochs = epochs.mask(text.str.fullmatch(r"(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d"))  # 202401021530

@@ -19,6 +19,7 @@ import pyarrow.parquet
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.symbols import TICKER_PATTERN
 from swarm_pipeline.sources.files.finding import File, check_size
+from swarm_pipeline.sources.files.yahoo_chart import chart_table
 
 TOP_ROWS = 60  # how far down a header may be
 OVERFLOW = -1  # labels the cells of rows that are wider than their header
@@ -45,10 +46,11 @@ def candidates(file: File, encoding: str) -> Iterator[Cells]:
         elif file.suffix in (".json", ".jsonl", ".ndjson"):
             yield from map(_from_frame, _json_tables(_json(content.decode(encoding))))
         else:
-            yield from _delimited(content.decode(encoding).encode())
+            content = content.decode(encoding).encode()
+            yield from _delimited(content)
     except UnicodeError:
         raise SwarmError(f"{file} is not UTF-8 text. Name its encoding, as in --encoding cp1252 or utf-16.") from None
-    except (ValueError, KeyError, OSError, SyntaxError, csv.Error, zipfile.BadZipFile) as error:
+    except (ValueError, LookupError, TypeError, OSError, SyntaxError, csv.Error, zipfile.BadZipFile) as error:
         raise SwarmError(f"{file} is damaged or is not what its name says ({error}). Export it again.") from None
 
 
@@ -71,7 +73,7 @@ def _rows_below(content: bytes, separator: str, extents: list[tuple[int, int]], 
 
     names = list(map(str, range(width)))
     rows = pyarrow.csv.read_csv(
-        pa.BufferReader(content[start:] or b"\n"),
+        pa.BufferReader(memoryview(content)[start:] or b"\n"),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
@@ -115,7 +117,9 @@ def _json(text: str) -> Any:
 
 def _json_tables(node: Any) -> Iterator[pd.DataFrame]:
     """Lists of records at any depth, records by ticker, and the layouts that pandas writes."""
-    if _is_records(node):
+    if _is_records(node) and node and {"meta", "timestamp", "indicators"} <= node[0].keys():
+        yield pd.concat(map(chart_table, node), ignore_index=True)
+    elif _is_records(node):
         yield pd.json_normalize(node)
     elif isinstance(node, dict) and {"columns", "data"} <= node.keys():
         yield pd.DataFrame(node["data"], node.get("index"), node["columns"]).reset_index()

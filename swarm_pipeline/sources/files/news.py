@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import orjson
 import pandas as pd
@@ -15,14 +16,13 @@ from swarm_pipeline.sources.files.import_options import ImportOptions
 from swarm_pipeline.sources.files.sheet import Sheet, as_ticker
 from swarm_pipeline.sources.files.tabular import MissingColumns, read_sheet
 from swarm_pipeline.sources.headlines import store_news
-from swarm_pipeline.sources.news_items import FIELDS, Item, find_items, has_time
+from swarm_pipeline.sources.news_items import FIELDS, TIME_FIELDS, Item, find_items, has_time, is_dated
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 
 SOURCE = "file"
 
 _FEED_SUFFIXES = (".xml", ".rss", ".atom")
-_TIME_COLUMNS = ("published", "published_utc", "date", "time")
 _CLOCK_ALONE = r"(?i)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?[A-Z]{0,4}(?:[-+][\d:]+)?"
 _MIDNIGHT = r"[ T]00:?00(?::?00(?:\.0+)?)?(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?$"
 _NO_ZONE = r"(?i)\d:\d\d(?: ?[AP]M)?$"
@@ -32,6 +32,7 @@ _SYMBOL_IN_NAME = re.compile(r"(?<![A-Za-z0-9])(?!NEWS|US\b|RSS)[A-Z]{1,5}(?:[-.
 
 def import_news(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
     """A feed is general news, unless `--ticker` says whose it is."""
+    options = replace(options, note=cache(options.note))  # said once, however many files it is true of
     headlines, general, items = [], [], []
     for file in files:
         options.progress(f"Reading {file.path.name}")
@@ -59,7 +60,7 @@ def _json_items(file: File, options: ImportOptions) -> list[Item] | None:
         items = list(find_items(orjson.loads(file.read().decode(options.encoding))))
     except (ValueError, RecursionError):
         return None
-    if not any(item.get(column) for item in items for column in _TIME_COLUMNS):
+    if not any(map(is_dated, items)):
         return None
     if any(item.get("ticker") for item in items):
         return items
@@ -69,7 +70,7 @@ def _json_items(file: File, options: ImportOptions) -> list[Item] | None:
 
 def _table(file: File, options: ImportOptions) -> pd.DataFrame:
     sheet = read_sheet(file, FIELDS, ["title"], options)
-    if len(sheet.rows) and not any(column in sheet for column in _TIME_COLUMNS):
+    if len(sheet.rows) and not any(column in sheet for column in TIME_FIELDS):
         raise MissingColumns(f"{file} does not say when its headlines appeared. Add a column named published.")
     if len(sheet.rows) and "ticker" not in sheet:
         sheet.rows["ticker"] = _owner(file, options, sheet.text("tickers").dropna().tolist())
@@ -121,14 +122,13 @@ def _published(sheet: Sheet) -> pd.Series:
     """From the first column that has it. New York time is the default because it is later than UTC, so it is safer."""
     clock = sheet.text("time").where(sheet.text("time").str.fullmatch(_CLOCK_ALONE))
     published = pd.Series(pd.NaT, sheet.rows.index, "datetime64[us, UTC]")
-    # A `time` that is a whole moment beats a `date` beside it.
-    for column in filter(sheet.__contains__, ("published", "published_utc", "time", "date")):
+    for column in filter(sheet.__contains__, TIME_FIELDS):
         cells = sheet.text(column).where(published.isna() & (clock.isna() | (column != "time")))
         if cells.dropna().str.contains(_MIDNIGHT).all():  # dates, which a program saved as times
             cells = cells.str.replace(_MIDNIGHT, "", regex=True)
         sheet.rows[column] = cells = cells.mask(clock.notna() & ~cells.str.contains(":"), cells + " " + clock)
         zone = "UTC" if column == "published_utc" else calendar.NEW_YORK.key
         if zone != "UTC" and not sheet.options.timezone and cells.str.contains(_NO_ZONE).any():
-            sheet.options.note(f"Times with no zone in {sheet.file} were read as New York's; --timezone changes that.")
+            sheet.options.note("Times with no zone were read as New York's. If they are not, use --timezone.")
         published = published.fillna(sheet.moments(column, zone))
     return published

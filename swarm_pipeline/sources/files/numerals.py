@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import pandas as pd
 
-_GRAMMAR = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+_GRAMMAR = r"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WRITTEN_WITH = {"point": _GRAMMAR.format(group=",", mark="."), "comma": _GRAMMAR.format(group=".", mark=",")}
-_DECORATION = "USD|US\\$|[$%'’\\s\u00a0\u202f\u2009]"
+_DECORATION = r"USD|US\$|[$%'’\s]"
 _MULTIPLES = {"K": 1e3, "M": 1e6, "B": 1e9}
 
 
 def decimal_mark(cells: Iterable[object]) -> str | None:
     """Whether the mark is a point or a comma, by the cells that can be read only one way; else None."""
-    digits = [re.sub(_DECORATION, "", cell).strip("()−KMB") for cell in cells if isinstance(cell, str)]
+    digits = [
+        re.sub(_DECORATION, "", normalize("NFKC", cell)).strip("()−KMB") for cell in cells if isinstance(cell, str)
+    ]
     point, comma = (sum(map(bool, map(re.compile(grammar).fullmatch, digits))) for grammar in _WRITTEN_WITH.values())
     return None if point == comma else "point" if point > comma else "comma"
 
 
 def parse_numbers(cells: pd.Series, mark: str) -> pd.Series:
     """Floats, with NaN for what is not a number. A percent sign is dropped: `4.5%` is 4.5."""
-    text = cells.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
+    text = cells.str.normalize("NFKC").str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
     text = text.str.replace(r"^\((.+)\)$", r"-\1", regex=True)
     multiple = text.str[-1:].map(_MULTIPLES)
     text = text.mask(multiple.notna(), text.str[:-1])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
@@ -34,6 +35,7 @@ _NO_VALUE = (
     "—",
     "–",
 )
+_FOOTER = re.compile(r"(grand )?totals?:?|```|(source:|downloaded from) .*", re.I)
 # Words in a file's name that are not its ticker.
 _FILLER = re.compile(
     r"hist\w*|data|daily|prices?|quotes?|quotedata|bars?|stocks?|news|options?|chains?|export|download|table|sheet\d*"
@@ -56,6 +58,8 @@ class Sheet:
         self.file, self.options, self.title, self._separator = file, options, title, separator
         rows = pd.DataFrame({name: _trimmed(cells) for name, cells in rows.items()}, rows.index, copy=False)
         blank = rows.isna().to_numpy().all(axis=1)
+        for last in (~blank).nonzero()[0][-2:]:
+            blank[last] = bool(_FOOTER.fullmatch(str(rows.iat[last, 0])))
         self.rows = rows[~blank] if blank.any() else rows  # cells are text, but for Parquet's and JSON's own types
         # What is wrong with each row, of the columns read so far. It suits the `complaint` column of `ingest`.
         self.complaints = pd.Series(index=self.rows.index, dtype="str")
@@ -160,5 +164,6 @@ def _trimmed(cells: pd.Series) -> pd.Series:
 
 def as_ticker(symbol: str) -> str | None:
     """The store's spelling of `brk.b`, Stooq's `AAPL.US` or `NASDAQ:AAPL`; None for what is not a ticker."""
-    ticker = canonical(re.sub(r"^\w+:\s*|\.us$| US(?: Equity)?$", "", symbol.strip(), flags=re.I).replace(" ", "."))
+    bare = re.sub(r"^\w+:\s*|\.(us)?$| US( Equity)?$", "", normalize("NFKC", symbol).strip(), flags=re.I)
+    ticker = canonical(re.sub(r" (?=\w$)", ".", bare))
     return ticker if re.fullmatch(TICKER_PATTERN, ticker) and ticker.count("-") < 3 else None

@@ -86,6 +86,15 @@ def test_bad_rows_are_kept_out_with_their_reasons(load, store):
     assert stored(store) == [("ACM", MOMENT, "Up")]
 
 
+def test_json_items_that_lack_a_title_or_a_date_are_reported(load):
+    (result,) = load("ACM.json", [{"title": None, "pubDate": ISO}, {"title": "Undated"}])
+    assert sorted(result.rejected.reason) == ["the item has no date", "title is missing"]
+
+
+def test_a_day_without_items_is_no_fault(load):
+    assert load("ACM/2024-03-05.json", {"items": []})[0].accepted == 0
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

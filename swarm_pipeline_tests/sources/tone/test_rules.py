@@ -8,6 +8,7 @@ from swarm_pipeline.sources.tone import aliases, document_tone, tone
 POSITIVE = """
 Acme beats estimates and raises guidance
 Acme cuts costs
+Acme profit falls less than feared
 Acme's quarterly loss narrows
 Acme shares rise despite weak sales
 Acme misses on revenue, but raises its outlook
@@ -51,6 +52,8 @@ Acme to cut 1,200 jobs
 Acme faces a fraud probe
 Acme suspends dividend
 Acme pares gains
+Dow ends 300 points lower
+Net sales are expected to remain below last year 's level .
 Sales growth slows at Acme
 Acme raises its loss forecast
 Acme lowers full-year revenue guidance
@@ -75,6 +78,7 @@ Acme to report third-quarter results on Tuesday
 Acme names a new finance chief
 Is Acme about to crash?
 3 strong dividend stocks to buy now
+The change concerns all units in Finland .
 Acme to buy a mill in Ohio
 Acme sets up an office in Oslo
 Net sales in 2009 totalled EUR 120 mn and the company employs 800 people .

@@ -1,0 +1,57 @@
+import pytest
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.kinds import import_files
+from swarm_pipeline.store.tables.companies import COMPANIES, MEMBERSHIP
+
+
+@pytest.fixture
+def load(store, tmp_path):
+    def load(text):
+        (tmp_path / "list.csv").write_text(text)
+        return import_files(store, "universe", [tmp_path / "list.csv"], ImportOptions())
+
+    return load
+
+
+def spells(store):
+    return store.read(MEMBERSHIP).sort_values(["ticker", "start"]).to_csv(index=False, header=False).split()
+
+
+def test_todays_constituents_are_companies_and_no_membership(store, load):
+    load('Symbol,Security,GICS Sector,Date added,CIK\nAC.B,"Acme, Inc.",Technology,2010-02-16,0001067983\nTotal,,,,7\n')
+    assert store.read(COMPANIES)[["ticker", "name", "sector", "cik"]].to_numpy().tolist() == [
+        ["AC-B", "Acme, Inc.", "Information Technology", 1067983]
+    ]
+    assert store.read(MEMBERSHIP).empty
+
+
+def test_rows_that_disagree_or_name_no_ticker_are_kept_out(load):
+    (result,) = load("ticker,sector\nA,Energy\nA,Utilities\nnot a ticker,Energy\nB,Energy\nB,energy\n")
+    assert result.accepted == 1
+    assert set(result.rejected.reason) == {
+        "another row gives this ticker another sector",
+        "'not a ticker' is not a ticker",
+    }
+
+
+def test_changes_bring_spells_up_to_date_once(store, load):
+    changes = 'date,add,remove\n2019-01-18,A,\n2020-06-22,"C,D",B\n2021-03-22,B,C\n'
+    with pytest.raises(SwarmError, match="who was a member before"):
+        load(changes)
+    load("ticker,start_date,end_date\nA,2019-01-18,\nB,2000-06-05,\n")
+    for _ in range(2):
+        load(changes)
+        assert spells(store) == [
+            "A,2019-01-18,",
+            "B,2000-06-05,2020-06-22",
+            "B,2021-03-22,",
+            "C,2020-06-22,2021-03-22",
+            "D,2020-06-22,",
+        ]
+
+
+def test_an_unreadable_end_is_not_taken_for_none(store, load):
+    load("ticker,start,end\nA,2019-01-18,some day\nB,2019-01-18,2018-01-02\nC,2019-01-18,\n")
+    assert spells(store) == ["C,2019-01-18,"]
