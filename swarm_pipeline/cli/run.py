@@ -25,11 +25,11 @@ def run(
 ) -> None:
     """Decide one day: today or the next trading day, unless a date is given."""
     from swarm_pipeline.core import calendar
-    from swarm_pipeline.core.home import Home
     from swarm_pipeline.defs.launch import ChecksFailed, analyse
     from swarm_pipeline.research.run import Run
+    from swarm_pipeline.store.books import open_for_book
 
-    home = Home.open(tickers=tickers, preset=preset, analysts=analysts)
+    home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts)
     day = day or calendar.current_day()
     today = Run(home, day, day, book)
     announce(today)
@@ -54,10 +54,10 @@ def backfill(
     book: options.BookName = None,
 ) -> None:
     """Replay a range of days through Dagster, in one run. It never reaches a broker."""
-    from swarm_pipeline.core.home import Home
     from swarm_pipeline.research.run import Run
+    from swarm_pipeline.store.books import open_for_book
 
-    replay_days(Run(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end, book))
+    replay_days(Run(open_for_book(book, tickers=tickers, preset=preset, analysts=analysts), start, end, book))
 
 
 def replay_days(days: Run) -> None:

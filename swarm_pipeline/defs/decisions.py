@@ -1,17 +1,23 @@
-"""The derived assets: one per analyst, the consensus and the validated orders."""
+"""The derived assets: one per analyst, the consensus, the validated orders, and the preset's own."""
+
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
 from swarm_pipeline.analysts.roster import roster
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.defs import checks
 from swarm_pipeline.defs.metadata import describe_days, schema_of
 from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.defs.sources import TABLES
 from swarm_pipeline.research import stages
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CONSENSUS, ORDERS, SIGNALS
+from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS, PLANS
 
 ANALYSIS_JOB = "analysis"
 
@@ -33,32 +39,57 @@ def signal_asset(home: Home, analyst: Scorecard) -> dg.AssetsDefinition:
     return signals
 
 
+def step_specs(home: Home, tables: dict[str, Table], deps: Sequence[dg.AssetsDefinition | str]) -> list[dg.AssetSpec]:
+    """The assets that one step writes, each resting on the one before."""
+    upstream = [deps, *([name] for name in tables)]
+    return [
+        dg.AssetSpec(
+            name,
+            deps=before,
+            group_name="decision",
+            description=table.description,
+            metadata=schema_of(table),
+            partitions_def=daily(home)["partitions_def"],
+        )
+        for (name, table), before in zip(tables.items(), upstream, strict=False)
+    ]
+
+
+def describe_tables(context: dg.AssetExecutionContext, run: Run, tables: dict[str, Table]) -> None:
+    for name, table in tables.items():
+        describe_days(
+            context, run.book.store.read(table, run.start, run.end).sort_values(list(table.key)), run.book.name, name
+        )
+
+
 def definitions(home: Home) -> dg.Definitions:
     signals = [signal_asset(home, analyst) for analyst in roster(home)]
+    method = PRESETS[home.settings.preset].consensus
+    planned = method == "committee" and home.settings.consensus.committee.planner
+    before_consensus = {"debate": DEBATE_ROUNDS} if method == "debate" else {"plans": PLANS} if planned else {}
+    before_orders = {"allocations": ALLOCATIONS} if method == "committee" else {}
+    in_one_run = daily(home)["backfill_policy"]
 
-    @dg.asset(
-        group_name="decision",
-        description=CONSENSUS.description,
-        metadata=schema_of(CONSENSUS),
-        deps=signals,
-        **daily(home),
+    @dg.multi_asset(
+        specs=step_specs(home, before_consensus | {"consensus": CONSENSUS}, signals), backfill_policy=in_one_run
     )
     def consensus(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
         run = swarm.run(context)
-        describe_days(context, stages.write_consensus(run), run.book.name)
+        describe_days(context, stages.write_consensus(run), run.book.name, "consensus")
+        describe_tables(context, run, before_consensus)
 
-    @dg.asset(
-        group_name="decision",
-        description=ORDERS.description,
-        metadata=schema_of(ORDERS),
-        deps=[consensus, *TABLES],  # the gate reads every source's verdicts
+    @dg.multi_asset(
+        # The gate reads every source's verdicts.
+        specs=step_specs(home, before_orders | {"orders": ORDERS}, ["consensus", *TABLES]),
         check_specs=checks.specs("orders", checks.SUITE),
-        **daily(home),
+        backfill_policy=in_one_run,
     )
-    def orders(context: dg.AssetExecutionContext, swarm: SwarmResource) -> checks.Checked:
+    def orders(context: dg.AssetExecutionContext, swarm: SwarmResource) -> Iterator[checks.Checked]:
         run = swarm.run(context)
-        describe_days(context, stages.write_orders(run), run.book.name)
-        return dg.MaterializeResult(check_results=[checks.suite(run, run.book.store, (ORDERS,))])
+        describe_days(context, stages.write_orders(run), run.book.name, "orders")
+        describe_tables(context, run, before_orders)
+        yield from (dg.MaterializeResult(asset_key=name) for name in before_orders)
+        yield dg.MaterializeResult(asset_key="orders", check_results=[checks.suite(run, run.book.store, (ORDERS,))])
 
     analysis = dg.define_asset_job(
         ANALYSIS_JOB, dg.AssetSelection.assets("report").upstream(), description="From sources to orders and a report."

@@ -25,7 +25,7 @@ def preview(rows: pd.DataFrame) -> dg.MetadataValue[Any]:
     return dg.MetadataValue.table(records, schema=dg.TableSchema([dg.TableColumn(name) for name in shown]))
 
 
-def describe_days(context: dg.AssetExecutionContext, rows: pd.DataFrame, book: str) -> None:
+def describe_days(context: dg.AssetExecutionContext, rows: pd.DataFrame, book: str, asset: str | None = None) -> None:
     """A row count on every day, and a preview on the last: Dagster stores a copy of shared metadata for each day."""
     counts = rows.date.value_counts().rename(lambda day: f"{day:%Y-%m-%d}").to_dict()
     days = context.partition_keys
@@ -34,4 +34,4 @@ def describe_days(context: dg.AssetExecutionContext, rows: pd.DataFrame, book: s
         if day == days[-1]:
             shown = rows[rows.date == day].drop(columns=["date", "provenance"], errors="ignore")
             about["preview"] = preview(shown.dropna(axis="columns", how="all") if len(shown) else shown)
-        context.add_asset_metadata(about, partition_key=day)
+        context.add_asset_metadata(about, asset, partition_key=day)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.store.books import open_for_book
 
 
 class SwarmResource(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -21,7 +22,7 @@ class SwarmResource(dg.ConfigurableResource):  # type: ignore[type-arg]
     live: bool = Field(default=False, description="Decide today against the lasting account.")
 
     def home(self) -> Home:
-        return Home.open(self.folder, tickers=self.tickers, preset=self.preset, analysts=self.analysts)
+        return open_for_book(self.book, self.folder, tickers=self.tickers, preset=self.preset, analysts=self.analysts)
 
     def run(self, context: dg.AssetExecutionContext) -> Run:
         days = context.partition_key_range

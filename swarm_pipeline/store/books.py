@@ -89,11 +89,7 @@ def book_for(
     book = Book(_folder(home, name or f"{spec['preset']}-{fingerprint(spec, 8)}"), spec)
     if name and (book.folder / "book.json").exists():
         bound = stored_book(home, name).spec
-        if edited := [
-            each
-            for each, revision in bound.get(OWN_ANALYSTS, {}).items()
-            if (revisions or {}).get(each, revision) != revision
-        ]:
+        if edited := edited_analysts(bound, revisions or {}):
             raise SwarmError(
                 f"The analyst {', '.join(edited)} has been edited since the book {name} began. "
                 "Undo the edit, or choose another name."
@@ -104,6 +100,11 @@ def book_for(
                 "Run it with those, or choose another name."
             )
     return book
+
+
+def edited_analysts(spec: Mapping[str, Any], revisions: Mapping[str, str]) -> list[str]:
+    """The user's own analysts whose code is no longer what a book is bound to."""
+    return [name for name, bound in spec.get(OWN_ANALYSTS, {}).items() if revisions.get(name, bound) != bound]
 
 
 def open_for_book(name: str | None, path: Path | str | None = None, **options: Any) -> Home:
