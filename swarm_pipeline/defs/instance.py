@@ -15,6 +15,8 @@ _SETTINGS = """\
 # Rewritten on every run. To configure Dagster yourself, set DAGSTER_HOME to a folder of your own.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 event_log_storage:
   module: {module}
   class: {name}
