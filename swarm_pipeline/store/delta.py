@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError
 from filelock import FileLock
 
@@ -23,6 +23,8 @@ from swarm_pipeline.store.table import MOMENT, Table, to_frame
 FORMAT_VERSION = 1
 # Delta drops log entries after 30 days by default, and with them the versions that old decisions cite.
 KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
+# Small row groups let a reader of one day or ticker skip nearly all of a file that holds years.
+_LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY")
 
 
 class Store:
@@ -127,12 +129,21 @@ class Store:
                 self._merge(table, keys).when_matched_delete().execute()
 
     def _commit(self, table: Table, rows: pa.Table, **options: Any) -> None:
-        write_deltalake(self.folder / table.name, rows, schema_mode="merge", configuration=KEEP_HISTORY, **options)
+        write_deltalake(
+            self.folder / table.name,
+            rows,
+            schema_mode="merge",
+            configuration=KEEP_HISTORY,
+            writer_properties=_LAYOUT,
+            **options,
+        )
 
     def _merge(self, table: Table, rows: pa.Table) -> Any:
         same_key = " AND ".join(f'old."{column}" = new."{column}"' for column in table.key)
         delta = DeltaTable(self.folder / table.name)
-        return delta.merge(rows, same_key, source_alias="new", target_alias="old", merge_schema=True)
+        return delta.merge(
+            rows, same_key, source_alias="new", target_alias="old", merge_schema=True, writer_properties=_LAYOUT
+        )
 
     @contextmanager
     def _writing(self, table: Table) -> Iterator[None]:
