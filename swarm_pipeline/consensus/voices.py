@@ -17,7 +17,7 @@ def voices(calls: Calls, counted: Grid, settings: ConsensusSettings) -> Grid:
     """
     alike = np.zeros((len(calls.score), len(counted), len(counted)))
     if settings.alike_from < 1:
-        excess = _correlations(calls, settings.lookback) - settings.alike_from
+        excess = correlations(calls, settings.lookback) - settings.alike_from
         alike = np.clip(excess / (1 - settings.alike_from), 0, 1) * counted
     alike = np.maximum(alike, np.eye(len(counted)))
     own_part = 1 / (alike**COPY_SHARPNESS).sum(axis=2)
@@ -25,7 +25,7 @@ def voices(calls: Calls, counted: Grid, settings: ConsensusSettings) -> Grid:
     return shares
 
 
-def _correlations(calls: Calls, lookback: int) -> Grid:
+def correlations(calls: Calls, lookback: int) -> Grid:
     """Between each pair's scores, over the cells of the lookback on which anybody spoke, the day's own included."""
     days, analysts, tickers = calls.score.shape
     products = np.empty((days, analysts + 1, analysts + 1), np.int64)

@@ -18,6 +18,7 @@ class Home:
     path: Path
     settings: Settings
     env: Environment
+    read_only: bool = False  # its database is then neither created nor changed
 
     @classmethod
     def open(cls, path: Path | str | None = None, **overrides: Any) -> Self:

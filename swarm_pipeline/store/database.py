@@ -1,6 +1,8 @@
 """The SQL side of a home: SQLite in `data/`, or the server named by SWARM_DATABASE_URL."""
 
+import sqlite3
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,12 +13,33 @@ from swarm_pipeline.core.home import Home
 
 def connect(home: Home, tables: sa.MetaData) -> sa.Engine:
     """The home's database, with `tables` created if they are missing."""
+    if home.read_only:
+        return _reader(home, tables)
     home.data.mkdir(parents=True, exist_ok=True)
     url = home.env.swarm_database_url
     engine = _engine(url.get_secret_value() if url else sa.URL.create("sqlite", database=str(home.data / "swarm.db")))
     with FileLock(home.data / ".database.lock"):
         tables.create_all(engine)
     return engine
+
+
+def _reader(home: Home, tables: sa.MetaData) -> sa.Engine:
+    """Tables that do not exist yet read as empty ones."""
+    url, file = home.env.swarm_database_url, home.data / "swarm.db"
+    if url or file.exists():
+        engine = _engine(url.get_secret_value()) if url else _file_reader(file)
+        if set(tables.tables) <= set(sa.inspect(engine).get_table_names()):
+            return engine
+    empty = sa.create_engine("sqlite://")
+    tables.create_all(empty)
+    return empty
+
+
+@cache
+def _file_reader(file: Path) -> sa.Engine:
+    return sa.create_engine(
+        "sqlite://", creator=lambda: sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True), poolclass=sa.NullPool
+    )
 
 
 @cache

@@ -29,6 +29,7 @@ SIGNALS = Table(
         "score": SCORE,
         "confidence": SCORE,
         "reason": TEXT,  # null where the scorecard can render it
+        "answer": TEXT,  # the key of the stored prompt and reply, where a model was asked
         "provenance": TEXT,
     },
     key=("date", "ticker", "analyst"),
