@@ -23,14 +23,14 @@ class Panel:
         live: bool,
         held: Collection[str],
     ) -> None:
-        self._models, self._roster, self._view, self._settings = models, roster, view, settings.llm
+        self._models, self._view, self._settings = models, view, settings.llm
         self._prompts = Prompts(view, masked=settings.llm.mask_past_days and not live)
         self._shortlist = shortlist(roster, view, settings, held)
         self._interviews: dict[str, Interview] = {}
 
-    def ask_all(self) -> int:
+    def ask_all(self, analysts: Sequence[Scorecard]) -> int:
         """Earlier days go first, so a run that meets its budget has whole days rather than whole analysts."""
-        interviews = [self._interview(each) for each in self._roster if self._settings.model_for(each.name)]
+        interviews = [self._interview(each) for each in analysts if self._settings.model_for(each.name)]
         dated = [pair for each in interviews for pair in zip(each.origins, each.questions, strict=True)]
         answers = self._models.ask([question for _, question in sorted(dated, key=lambda pair: pair[0])])
         return len({answer.key for answer in answers})

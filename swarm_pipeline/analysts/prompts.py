@@ -44,7 +44,9 @@ class Prompts:
     def question(self, analyst: Scorecard, model: str, row: int, column: int) -> Question[Verdict]:
         findings = sorted(analyst.evidence(self._view, row, column), key=lambda each: each.criterion.feature.label)
         quotes = self._quotes(analyst, row, column)
-        lines = [self._subject(analyst, column), *map(self._describe, findings), *quotes]
+        # The backdrop is unnamed, so that one answer serves every ticker that shares it.
+        subject = "The backdrop for a US stock" if isinstance(analyst, Backdrop) else self.subject(column)
+        lines = [subject, *map(self.describe, findings), *quotes]
         system = " ".join([analyst.style, _TASK, *([_QUOTES] if quotes else [])])
         return Question(model, system, "\n".join(lines), Verdict)
 
@@ -52,15 +54,13 @@ class Prompts:
         """The tickers whose texts are left out, because a name that is not known cannot be masked."""
         return [self._view.tickers[column] for column in columns if _reads(analyst) and not self._may_quote(column)]
 
-    def _subject(self, analyst: Scorecard, column: int) -> str:
-        if isinstance(analyst, Backdrop):
-            return "The backdrop for a US stock"  # unnamed, so that one answer serves every ticker that shares it
+    def subject(self, column: int) -> str:
         ticker = self._view.tickers[column]
         name = ALIAS if self._masked else f"{ticker} {quoted(self._names[ticker] or ticker, 80)}"
         kind = "a fund" if self._view.is_fund[column] else f"sector {one_line(self._sectors[column], 40)}"
         return f"{name}, {kind}"
 
-    def _describe(self, finding: Finding) -> str:
+    def describe(self, finding: Finding) -> str:
         criterion = finding.criterion
         if not (self._masked and "$" in criterion.feature.format):
             return str(finding)
@@ -68,14 +68,15 @@ class Prompts:
         size = "none" if not share else "small" if share < 1 / 3 else "moderate" if share < 1 else "large"
         return f"{criterion.feature.label}: {size}{', negative' if finding.value < 0 else ''}"
 
+    def quote(self, text: str, ticker: str) -> str:
+        return quoted(self._mask.apply(one_line(text, 1000), ticker) if self._masked else text)
+
     def _quotes(self, analyst: Scorecard, row: int, column: int) -> list[str]:
         table = _reads(analyst)
         if not (table and self._may_quote(column)):
             return []
         heading, texts = self._headlines(row, column) if table is NEWS else self._new_wording(row, column)
-        if self._masked:
-            texts = [self._mask.apply(one_line(text, 1000), self._view.tickers[column]) for text in texts]
-        return [heading, *map(quoted, texts)] if texts else []
+        return [heading, *(self.quote(text, self._view.tickers[column]) for text in texts)] if texts else []
 
     def _may_quote(self, column: int) -> bool:
         return not self._masked or self._names[self._view.tickers[column]] is not None

@@ -9,6 +9,7 @@ from swarm_pipeline.analysts.plugins import plugins
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.llm import COMMITTEE_ROLES
 from swarm_pipeline.core.settings.presets import PRESETS
 
 
@@ -35,7 +36,8 @@ def available(home: Home) -> dict[str, Scorecard]:
 def roster(home: Home) -> tuple[Scorecard, ...]:
     """Those that the settings name, else the preset's and the user's own, in order of name."""
     settings, analysts = home.settings, available(home)
-    if unknown := {*settings.analysts, *settings.consensus.weights} - set(analysts):
+    named = {*settings.analysts, *settings.consensus.weights, *(settings.llm.models.keys() - COMMITTEE_ROLES)}
+    if unknown := named - set(analysts):
         raise SwarmError(f"There is no analyst {', '.join(sorted(unknown))}. Choose from: {', '.join(analysts)}.")
     presets_own = PRESETS[settings.preset].analysts
     chosen = settings.analysts or ({*presets_own, *revisions(home, analysts)} if presets_own else analysts)

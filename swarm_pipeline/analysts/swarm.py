@@ -11,6 +11,7 @@ from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.llm.question import Report, to_stderr
 from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.table import Table
 
 if TYPE_CHECKING:  # a run on rules alone imports neither
     from swarm_pipeline.analysts.panel import Panel
@@ -38,9 +39,13 @@ class Swarm:
         self.live, self.held = live, held
         self._run, self._report = run, report
 
-    def ask_ahead(self) -> int:
-        """Put the whole roster's questions at once, so that `signals` finds them stored. Returns how many there are."""
-        return self._panel.ask_all() if self.home.settings.llm.in_use else 0
+    def ask_ahead(self, sources: Collection[Table] | None = None) -> int:
+        """Put the roster's questions at once, so that `signals` finds them stored. Returns how many there are.
+
+        With `sources`, only those of the analysts who read nothing else.
+        """
+        analysts = [each for each in self.roster if sources is None or set(each.sources) <= set(sources)]
+        return self._panel.ask_all(analysts) if self.home.settings.llm.in_use else 0
 
     def signals(self, analyst: Scorecard) -> Signals:
         """Over the view's window: the model's if the analyst has one, else the scorecard's."""

@@ -8,11 +8,10 @@ from swarm_pipeline.analysts.prompts import Prompts
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.analysts.swarm import Swarm
 from swarm_pipeline.core.settings.llm import LlmSettings
-from swarm_pipeline.llm.question import Answer, Form, Question, one_line, quoted
+from swarm_pipeline.llm.question import Answer, Form, Question, one_line
 from swarm_pipeline.market.view import MarketView
 
 LONGEST_REASON = 400
-_ANYBODY = Scorecard("", "", ())
 
 
 class Counsel:
@@ -20,24 +19,23 @@ class Counsel:
 
     def __init__(self, swarm: Swarm, view: MarketView, settings: LlmSettings) -> None:
         self._swarm, self._view, self.settings = swarm, view, settings
-        self._masked = settings.mask_past_days and not swarm.live
 
-    def ask(self, questions: Sequence[Question[Form]]) -> list[Answer[Form]]:
-        return self._swarm.models.ask(questions) if questions else []
+    def ask(self, questions: Sequence[Question[Form]], to_follow: int | None = None) -> list[Answer[Form]]:
+        return self._swarm.models.ask(questions, to_follow) if questions else []
 
     def subject(self, column: int) -> str:
-        return self._prompts._subject(_ANYBODY, column)
+        return self._prompts.subject(column)
 
     def findings(self, analyst: Scorecard, row: int, column: int, most: int) -> str:
         """The most telling of what a scorecard found."""
-        return "; ".join(map(self._prompts._describe, analyst.evidence(self._view, row, column)[:most]))
+        return "; ".join(map(self._prompts.describe, analyst.evidence(self._view, row, column)[:most]))
 
     def quote(self, text: str, ticker: str) -> str:
-        return quoted(self._prompts._mask.apply(one_line(text, 1000), ticker) if self._masked else text)
+        return self._prompts.quote(text, ticker)
 
     @cached_property
     def _prompts(self) -> Prompts:
-        return Prompts(self._view, masked=self._masked)
+        return Prompts(self._view, masked=self.settings.mask_past_days and not self._swarm.live)
 
 
 def vetted(reason: str, question: Question[Form]) -> tuple[str, bool]:

@@ -22,13 +22,29 @@ from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS,
 ANALYSIS_JOB = "analysis"
 
 
-def signal_asset(home: Home, analyst: Scorecard) -> dg.AssetsDefinition:
+def answers_asset(home: Home) -> dg.AssetsDefinition:
+    @dg.asset(
+        group_name="analysts",
+        description="The model's answers for the whole roster, asked together under one estimate.",
+        deps=list(TABLES),  # the shortlist rests on every source
+        **daily(home),
+    )
+    def answers(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
+        run = swarm.run(context)
+        context.add_asset_metadata({"questions": run.swarm.ask_ahead()}, partition_key=str(run.end))
+
+    return answers
+
+
+def signal_asset(home: Home, analyst: Scorecard, answers: Sequence[dg.AssetsDefinition]) -> dg.AssetsDefinition:
+    sources = [kind for kind, tables in TABLES.items() if kind == "bars" or set(tables) & set(analyst.sources)]
+
     @dg.asset(
         key=["signals", analyst.name],
         group_name="analysts",
         description=analyst.style,
         metadata={"criteria": ", ".join(each.feature.label for each in analyst.criteria), **schema_of(SIGNALS)},
-        deps=[kind for kind, tables in TABLES.items() if kind == "bars" or set(tables) & set(analyst.sources)],
+        deps=[*sources, *answers],
         **daily(home),
     )
     def signals(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
@@ -63,8 +79,9 @@ def describe_tables(context: dg.AssetExecutionContext, run: Run, tables: dict[st
 
 
 def definitions(home: Home) -> dg.Definitions:
-    signals = [signal_asset(home, analyst) for analyst in roster(home)]
     method = PRESETS[home.settings.preset].consensus
+    answers = [answers_asset(home)] if home.settings.llm.in_use and method != "debate" else []
+    signals = [signal_asset(home, analyst, answers) for analyst in roster(home)]
     planned = method == "committee" and home.settings.consensus.committee.planner
     before_consensus = {"debate": DEBATE_ROUNDS} if method == "debate" else {"plans": PLANS} if planned else {}
     before_orders = {"allocations": ALLOCATIONS} if method == "committee" else {}
@@ -94,4 +111,4 @@ def definitions(home: Home) -> dg.Definitions:
     analysis = dg.define_asset_job(
         ANALYSIS_JOB, dg.AssetSelection.assets("report").upstream(), description="From sources to orders and a report."
     )
-    return dg.Definitions(assets=[*signals, consensus, orders], jobs=[analysis])
+    return dg.Definitions(assets=[*answers, *signals, consensus, orders], jobs=[analysis])

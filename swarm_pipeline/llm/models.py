@@ -28,18 +28,20 @@ PROGRESS_SECONDS = 10
 class Estimate:
     calls: int
     stored: int
+    to_follow: int  # the most calls that later rounds can add; the tokens and the cost allow for them
     tokens: int
     cost: float
     dollars_left: float
     unpriced: tuple[str, ...]
 
     def __str__(self) -> str:
+        later = f" and up to {self.to_follow:,} to follow" if self.to_follow else ""
         text = (
-            f"Model estimate: {self.calls:,} calls ({self.stored:,} more are stored), about {self.tokens:,} tokens "
+            f"Model estimate: {self.calls:,} calls ({self.stored:,} more are stored){later}, about {self.tokens:,} tokens "
             f"and ${self.cost:,.2f}, with ${self.dollars_left:,.2f} of budget left today."
         )
         if self.cost > self.dollars_left:
-            text += " It will stop at the budget; a later run resumes."
+            text += " It may stop at the budget; a later run resumes."
         if self.unpriced:
             text += f" A high price is assumed for {', '.join(self.unpriced)}; set the real one in llm.prices."
         return text
@@ -53,20 +55,30 @@ class Models:
         self._store = AnswerStore(home)
         self._budget = Budget(self._store, home.settings.llm)
         self._stopped: dict[str, str] = {}  # why, by model
+        self._rounds_are_estimated = False
+        self._reported: set[str] = set()
 
-    def ask(self, questions: Sequence[Question[Form]]) -> list[Answer[Form]]:
-        """Answers in the questions' order. Those that are not stored are asked concurrently, the first ones first."""
+    def ask(self, questions: Sequence[Question[Form]], to_follow: int | None = None) -> list[Answer[Form]]:
+        """Answers in the questions' order. Those that are not stored are asked concurrently, the first ones first.
+
+        Questions that rest on earlier answers come in rounds, with the most that are `to_follow`, and get one estimate.
+        """
         if pending := self._pending(questions):
-            self.report(str(self.estimate(questions)))
+            if to_follow is None or not self._rounds_are_estimated:
+                self.report(str(self.estimate(questions, to_follow or 0)))
+            self._rounds_are_estimated |= to_follow is not None
             self._call(pending)
         stored = self._store.find({question.key for question in questions})
         failures = Counter(_failure(stored[question.key]) for question in pending if stored[question.key].failure)
         for failure, count in failures.most_common(3):
-            self.report(f"{count:,} of {len(pending):,} questions failed. {failure}")
+            if failure not in self._reported:
+                self._reported.add(failure)
+                self.report(f"{count:,} of {len(pending):,} questions failed. {failure}")
         return [_answer(question, stored[question.key]) for question in questions]
 
-    def estimate(self, questions: Sequence[Question[Any]]) -> Estimate:
+    def estimate(self, questions: Sequence[Question[Any]], to_follow: int = 0) -> Estimate:
         pending = self._pending(questions)
+        scale = 1 + to_follow / max(len(pending), 1)
         prices = {
             model: price_of(model, endpoint_of(model, self._home), self._home.settings.llm)
             for model in sorted({question.model for question in pending})
@@ -74,8 +86,9 @@ class Models:
         return Estimate(
             calls=len(pending),
             stored=len({question.key for question in questions}) - len(pending),
-            tokens=sum(each.prompt_tokens + each.answer_tokens for each in pending),
-            cost=sum(prices[each.model].of(each.prompt_tokens, each.answer_tokens) for each in pending),
+            to_follow=to_follow,
+            tokens=round(scale * sum(each.prompt_tokens + each.answer_tokens for each in pending)),
+            cost=scale * sum(prices[each.model].of(each.prompt_tokens, each.answer_tokens) for each in pending),
             dollars_left=self._budget.dollars_left(),
             unpriced=tuple(model for model, price in prices.items() if price is ASSUMED),
         )

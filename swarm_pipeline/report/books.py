@@ -27,7 +27,7 @@ def _summary(book: Book) -> dict[str, Any]:
     return {
         "book": book.name,
         "preset": book.spec["preset"],
-        "model": book.spec["llm"]["model"],
+        "model": ", ".join(book.settings.llm.in_use) or None,
         "tickers": len(book.tickers),
         "analysts": len(book.spec["analysts"]),
         "first": days.min(),
@@ -45,11 +45,11 @@ def _flatten(spec: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 
 def _changes(own: Mapping[str, Any], first: Mapping[str, Any]) -> str:
-    changed = [key for key in own if own[key] != first.get(key) and key != "preset"]
+    changed = [key for key in {**first, **own} if own.get(key) != first.get(key) and key != "preset"]
     if own["preset"] != first["preset"]:  # its name says enough about the limits that it brings
         usual = PRESETS[own["preset"]].limits.model_dump(mode="json")
-        changed = [key for key in changed if usual.get(key.removeprefix("limits."), ...) != own[key]]
-    return "; ".join(f"{key} = {_brief(own[key])}" for key in changed)
+        changed = [key for key in changed if usual.get(key.removeprefix("limits."), ...) != own.get(key)]
+    return "; ".join(f"{key} = {_brief(own.get(key))}" for key in changed)
 
 
 def _brief(value: Any) -> str:

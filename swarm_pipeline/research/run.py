@@ -1,7 +1,7 @@
 """One book over one range of days, with the stages that Dagster's assets and backtests share."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -32,14 +32,29 @@ from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables import INPUT_TABLES
 from swarm_pipeline.store.tables.book import CONSENSUS
 from swarm_pipeline.store.tables.deliberation import ALLOCATIONS
+from swarm_pipeline.store.tables.macro import MACRO
+from swarm_pipeline.store.tables.news import EARNINGS_DATES, FEED_ITEMS, NEWS
 
 log = logging.getLogger(__name__)
 
 
 class Run:
-    """`live` says that the one day in the range is being decided as it happens."""
+    """`live` says that the one day in the range is being decided as it happens, with `held` in the account.
 
-    def __init__(self, home: Home, start: date, end: date, book: str | None = None, *, live: bool = False) -> None:
+    Runs in different processes that share an `identity` do not repeat each other's failed questions to a model.
+    """
+
+    def __init__(
+        self,
+        home: Home,
+        start: date,
+        end: date,
+        book: str | None = None,
+        *,
+        live: bool = False,
+        held: Collection[str] = (),
+        identity: str | None = None,
+    ) -> None:
         if start > end:
             raise SwarmError(f"The start, {start}, is after the end, {end}. Swap them.")
         self.days = calendar.trading_days(start, end)
@@ -48,7 +63,7 @@ class Run:
             raise SwarmError(f"The market is shut {when}. The next trading day is {calendar.shift(start, 0)}.")
         self.start: date = self.days[0].item()
         self.end: date = self.days[-1].item()
-        self.home, self.live = home, live
+        self.home, self.live, self.held, self.identity = home, live, held, identity
         self.method = PRESETS[home.settings.preset].consensus
         self.roster = roster(home)
         self.tickers = universe(home)
@@ -85,7 +100,11 @@ class Run:
     def swarm(self) -> Swarm:
         # In a debate the model argues over the scorecards, instead of replacing them.
         home = without_model(self.home) if self.method == "debate" else self.home
-        return Swarm(home, self.roster, self.view, live=self.live)
+        return Swarm(home, self.roster, self.view, live=self.live, held=self.held, run=self.identity)
+
+    def prefetch_answers(self) -> int:
+        """Ask the model what rests only on bars and filings, which are final hours before the cut-off."""
+        return self.swarm.ask_ahead(set(INPUT_TABLES) - {NEWS, FEED_ITEMS, EARNINGS_DATES, MACRO})
 
     def agree(self, signals: Iterable[Signals], *, remembering: bool = False) -> Consensus:
         """From the roster's signals, in its order. `remembering` lets the book's earlier days bear on the weights."""
@@ -102,7 +121,8 @@ class Run:
         frozen = np.array(self.book.frozen_days(), later.dtype)
         places = np.flatnonzero(np.isin(later, stored) & ~np.isin(later, frozen))
         stretches = np.split(later[places], np.flatnonzero(np.diff(places) > 1) + 1)
-        return [Run(self.home, days[0].item(), days[-1].item(), self.book.name) for days in stretches if len(days)]
+        spans = [(days[0].item(), days[-1].item()) for days in stretches if len(days)]
+        return [Run(self.home, start, end, self.book.name, identity=self.identity) for start, end in spans]
 
     def adviser(self, view: MarketView, consensus: Consensus, lessons: Lessons | None = None) -> Adviser:
         if self.method != "committee":

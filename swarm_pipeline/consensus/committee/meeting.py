@@ -13,6 +13,7 @@ from swarm_pipeline.consensus.counsel import Counsel
 from swarm_pipeline.consensus.result import Consensus, Opinion
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.settings.llm import MANAGER, RISK_OFFICER
 from swarm_pipeline.market import prices
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.deliberation import ALLOCATIONS
@@ -42,9 +43,11 @@ class Committee:
     def __call__(self, row: int, account: Account) -> dict[str, Opinion]:
         """A ticker that is to be held, or on which a model failed, gets no opinion and so stays as it is."""
         cases = list(self._agenda(row, account))
-        allocations = self._allocate(cases)
+        later_cases = (len(self._votes.days) - row - 1) * min(len(self._votes.tickers), self._limits.max_positions + 1)
+        allocations = self._allocate(cases, to_follow=len(cases) + 2 * later_cases)
+        rulings = self._rule(cases, allocations, to_follow=2 * later_cases)
         opinions = {}
-        for case, allocation, ruling in zip(cases, allocations, self._rule(cases, allocations), strict=True):
+        for case, allocation, ruling in zip(cases, allocations, rulings, strict=True):
             self._minutes.append((case.day, case.ticker, round(case.held, 4), *allocation, *ruling))
             self._remember(case.day, case.ticker, ruling.decision)
             if (weight := _target(case.held, allocation.share or 0, ruling.decision)) is not None:
@@ -83,15 +86,15 @@ class Committee:
                 tuple(self._decisions[ticker]),
             )
 
-    def _allocate(self, cases: Sequence[Case]) -> list[Allocation]:
-        if model := self._counsel.settings.model_for(officers.OFFICER):
-            return officers.allocate(cases, model, self._counsel, self._limits, self._step)
+    def _allocate(self, cases: Sequence[Case], to_follow: int) -> list[Allocation]:
+        if model := self._counsel.settings.model_for(RISK_OFFICER):
+            return officers.allocate(cases, model, self._counsel, self._limits, self._step, to_follow)
         return [rules.allocate(case, self._limits, self._step) for case in cases]
 
-    def _rule(self, cases: Sequence[Case], allocations: Sequence[Allocation]) -> list[Ruling]:
+    def _rule(self, cases: Sequence[Case], allocations: Sequence[Allocation], to_follow: int) -> list[Ruling]:
         ready = [(case, share) for case, (share, _) in zip(cases, allocations, strict=True) if share is not None]
-        if model := self._counsel.settings.model_for(officers.MANAGER):
-            rulings = iter(officers.rule(ready, model, self._counsel, self._limits, self._lessons))
+        if model := self._counsel.settings.model_for(MANAGER):
+            rulings = iter(officers.rule(ready, model, self._counsel, self._limits, self._lessons, to_follow))
         else:
             rulings = (rules.rule(case, share, self._limits, self._step) for case, share in ready)
         unallocated = Ruling(FAILED, "The risk officer gave no allocation.")

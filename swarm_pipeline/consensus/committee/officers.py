@@ -12,7 +12,6 @@ from swarm_pipeline.consensus.counsel import Counsel, vetted
 from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.llm.question import Answer, Form, Question
 
-OFFICER, MANAGER = "risk_officer", "manager"
 MOST_LESSONS = 5
 
 Lessons = Callable[[date, str], Sequence[str]]  # for a day and a ticker, what was learned before that day
@@ -36,7 +35,9 @@ class Choice(BaseModel):
     decision: Literal["buy", "sell", "short", "cover", "hold"]
 
 
-def allocate(cases: Sequence[Case], model: str, counsel: Counsel, limits: Limits, step: float) -> list[Allocation]:
+def allocate(
+    cases: Sequence[Case], model: str, counsel: Counsel, limits: Limits, step: float, to_follow: int
+) -> list[Allocation]:
     questions = []
     for case in cases:
         volatility = "unknown" if case.volatility is None else f"{case.volatility:.0%}"
@@ -44,12 +45,17 @@ def allocate(cases: Sequence[Case], model: str, counsel: Counsel, limits: Limits
         questions.append(Question(model, _OFFICER, "\n".join(lines), Size))
     return [
         Allocation(size and in_steps(_PARTS_OF_CAP[size.size], limits, step), reason)
-        for size, reason in map(_accept, questions, counsel.ask(questions))
+        for size, reason in map(_accept, questions, counsel.ask(questions, to_follow))
     ]
 
 
 def rule(
-    cases: Sequence[tuple[Case, float]], model: str, counsel: Counsel, limits: Limits, lessons: Lessons | None
+    cases: Sequence[tuple[Case, float]],
+    model: str,
+    counsel: Counsel,
+    limits: Limits,
+    lessons: Lessons | None,
+    to_follow: int,
 ) -> list[Ruling]:
     """Each case comes with its allocation."""
     questions = []
@@ -64,7 +70,7 @@ def rule(
         questions.append(Question(model, _MANAGER, "\n".join(lines), Choice))
     return [
         Ruling(choice.decision if choice else FAILED, reason)
-        for choice, reason in map(_accept, questions, counsel.ask(questions))
+        for choice, reason in map(_accept, questions, counsel.ask(questions, to_follow))
     ]
 
 

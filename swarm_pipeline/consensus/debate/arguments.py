@@ -64,8 +64,9 @@ def argue(panel: Panel, counsel: Counsel) -> None:
         seats = [(day, place) for day in days for place in np.flatnonzero(panel.seats[day] != EMPTY).tolist()]
         seats = [seat for seat in seats if counsel.settings.model_for(panel.analyst(seat).name)]
         shortlists = {day: _shortlist(panel, day, counsel.settings.shortlist) for day in days}
-        _rank(panel, counsel, {seat: _offer(panel, seat, shortlists[seat[0]]) for seat in seats})
-        _score(panel, counsel, {seat: _offer(panel, seat, _others_picks(panel, seat)) for seat in seats})
+        later = 2 * int(np.sum(panel.seats[days.stop :] != EMPTY))
+        _rank(panel, counsel, {seat: _offer(panel, seat, shortlists[seat[0]]) for seat in seats}, len(seats) + later)
+        _score(panel, counsel, {seat: _offer(panel, seat, _others_picks(panel, seat)) for seat in seats}, later)
 
 
 def _shortlist(panel: Panel, day: int, size: int) -> list[int]:
@@ -85,7 +86,7 @@ def _offer(panel: Panel, seat: Seat, columns: Iterable[int]) -> Offer:
     return dict(enumerate((column for column in sorted(columns) if not np.isnan(panel.scores[seat][column])), 1))
 
 
-def _rank(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer]) -> None:
+def _rank(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer], to_follow: int) -> None:
     questions = {}
     for seat, offer in offers.items():
         analyst, most = panel.analyst(seat), min(panel.picks.shape[2], len(offer))
@@ -97,7 +98,8 @@ def _rank(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer]) -> None:
             questions[seat] = Question(_model(panel, counsel, seat), system, prompt, Ranking, TOKENS_A_PICK * most)
     for seat in offers:
         panel.picks[seat], panel.pick_details[seat] = EMPTY, []
-    for (seat, question), answer in zip(questions.items(), counsel.ask(list(questions.values())), strict=True):
+    answers = counsel.ask(list(questions.values()), to_follow)
+    for (seat, question), answer in zip(questions.items(), answers, strict=True):
         _take_ranking(panel, seat, offers[seat], question, answer)
 
 
@@ -118,14 +120,15 @@ def _take_ranking(panel: Panel, seat: Seat, offer: Offer, asked: Question[Rankin
     ]
 
 
-def _score(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer]) -> None:
+def _score(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer], to_follow: int) -> None:
     questions = {}
     for seat, offer in offers.items():
         panel.marks[seat], panel.mark_reasons[seat] = np.nan, {}
         if offer and seat not in panel.failures:
             system, prompt = f"{panel.analyst(seat).style} {_SCORE} {_GROUNDS}", _listing(panel, counsel, seat, offer)
             questions[seat] = Question(_model(panel, counsel, seat), system, prompt, Marks, TOKENS_A_MARK * len(offer))
-    for (seat, question), answer in zip(questions.items(), counsel.ask(list(questions.values())), strict=True):
+    answers = counsel.ask(list(questions.values()), to_follow)
+    for (seat, question), answer in zip(questions.items(), answers, strict=True):
         offer = offers[seat]
         marks = {
             offer[mark.stock]: mark for mark in (answer.value.scores if answer.value else ()) if mark.stock in offer

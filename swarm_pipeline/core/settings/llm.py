@@ -6,10 +6,12 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from swarm_pipeline.core.settings.section import Section
 
+PLANNER, RISK_OFFICER, MANAGER = COMMITTEE_ROLES = ("planner", "risk_officer", "manager")
+
 
 class LlmSettings(Section):
     model: str | None = None  # none means rules only
-    models: dict[str, str] = Field(default_factory=dict)  # by analyst, in place of `model`
+    models: dict[str, str] = Field(default_factory=dict)  # by analyst or committee role, in place of `model`
     mask_past_days: bool = True
     shortlist: PositiveInt = 30  # in a larger universe, only this many tickers and the holdings go to the model
 
@@ -29,8 +31,9 @@ class LlmSettings(Section):
 
     def deciding(self) -> dict[str, Any]:
         """The settings that change answers, as against their cost and pace."""
-        names = {"model", "models", "mask_past_days", "shortlist"} if self.in_use else {"model"}
-        return self.model_dump(mode="json", include=names)
+        if not self.in_use:
+            return {"model": None, "models": {}}
+        return self.model_dump(mode="json", include={"model", "models", "mask_past_days", "shortlist"})
 
     def model_for(self, analyst: str) -> str | None:
         return self.models.get(analyst, self.model) or None
