@@ -59,8 +59,9 @@ class BarIntake:
     def commit(self) -> list[Ingested]:
         unknown = [name for name, own in self._histories.items() if (own.priced & ~own.as_traded).any()]
         if unknown:
+            names = ", ".join(unknown[:5]) + " and others" * (len(unknown) > 5)
             self._note(
-                f"The split basis is unknown for some bars of {', '.join(unknown[:5])}{' and others' * (len(unknown) > 5)}: "
+                f"The split basis is unknown for some bars of {names}: "
                 "their returns are usable, their market value is not. Import them with a full list of splits, or with "
                 "--prices traded if they are as traded."
             )

@@ -55,7 +55,7 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
         for rows in _on_one_basis(prices.pop(ticker)):
             intake.add(ticker, _with_actions(rows, actions[ticker]), options.prices, "file")
     options.progress("Storing")
-    pa.default_memory_pool().release_unused()  # the files' text, which Arrow would hold on to while the table is written
+    pa.default_memory_pool().release_unused()  # or Arrow holds on to the files' text while the table is written
     return intake.commit()
 
 

@@ -6,7 +6,8 @@ from unicodedata import normalize
 
 import pandas as pd
 
-_GRAMMAR = r"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+_WHOLE_PART = r"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+)"
+_GRAMMAR = r"[-+]?(?:" + _WHOLE_PART + r"(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WRITTEN_WITH = {"point": _GRAMMAR.format(group=",", mark="."), "comma": _GRAMMAR.format(group=".", mark=",")}
 _DECORATION = r"USD|US\$|[$%'’\s]"
 _MULTIPLES = {"K": 1e3, "M": 1e6, "B": 1e9}

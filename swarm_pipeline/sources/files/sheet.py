@@ -112,7 +112,7 @@ class Sheet:
 
     def own_ticker(self) -> str:
         """For a file with no ticker column."""
-        words = re.split(r"[_\s()]+|-(?=\w{3}|\d)", re.sub(r"\d{4}-\d\d(-\d\d)?", "", self.file.stem))
+        words = re.split(r"[_\s()]+|-(?=\w{3}|\d)", re.sub(r"-?\d{4}-\d\d(-\d\d)?-?", " ", self.file.stem))
         named = next((word for word in words if word and not _FILLER.fullmatch(word)), "")
         if share_class := re.match(rf"{re.escape(named)}[_ ][abc](?![a-z0-9])", self.file.stem, re.I):
             named = re.sub("[_ ]", "-", share_class[0])

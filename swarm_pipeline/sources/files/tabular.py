@@ -101,8 +101,8 @@ def _names(headings: Sequence[str], wanted: Synonyms) -> list[str]:
 
 def _is_title(cells: Cells, at: int) -> bool:
     """A lone cell above wider rows is no header, whatever it says."""
-    filled = [sum(map(bool, row)) for row in cells.top[at:]]
-    return filled[0] == 1 and len(filled) > 1 and filled[-1] > 1 and len(cells.top[at]) < len(cells.top[-1])
+    row, last = cells.top[at], next(filter(any, reversed(cells.top)), [])
+    return sum(map(bool, row)) == 1 and sum(map(bool, last)) > 1 and len(row) < len(last)
 
 
 def _named(rows: pd.DataFrame, names: Sequence[str], headings: Sequence[str]) -> pd.DataFrame:
@@ -121,7 +121,8 @@ def _one_block_per_ticker(cells: Cells, at: int, wanted: Synonyms, required: Col
     if not {_bare(pair[0][0]), _bare(pair[1][0])} <= {"", "price", "attributes", "ticker", "symbols", "date"}:
         return None
     for fields, tickers in (pair, pair[::-1]):
-        if "close" in required and set(required) <= set(_names(["date", *fields[1:]], wanted)) and all(tickers[1:]):
+        # A header with its own date column is an ordinary one, beside an empty column or an index.
+        if "close" in required and set(required) - set(_names(fields[1:], wanted)) == {"date"} and all(tickers[1:]):
             rows = cells.below(at + 1)
             blocks = []
             for ticker in dict.fromkeys(tickers[1:]):

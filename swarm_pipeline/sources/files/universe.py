@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.sectors import canonical_sector
 from swarm_pipeline.sources.companies import store_companies
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
@@ -63,7 +64,7 @@ def _companies(sheet: Sheet) -> pd.DataFrame:
     rows["kind"] = sheet.text("kind").str.lower().map(_KINDS).astype("str")
     sheet.complain(rows.cik.notna() & ~(rows.cik.between(1, 1e10) & (rows.cik % 1 == 0)), "cik is not an SEC number")
     if "start" not in sheet or "end" not in sheet:
-        disputed = rows.groupby("ticker").sector.transform("nunique") > 1
+        disputed = rows.sector.map(canonical_sector, na_action="ignore").groupby(rows.ticker).transform("nunique") > 1
         sheet.complain(disputed, "another row gives this ticker another sector")
     return rows.assign(complaint=sheet.complaints)
 

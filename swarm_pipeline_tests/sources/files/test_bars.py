@@ -25,7 +25,8 @@ def test_every_providers_layout_gives_the_same_bars(store, tmp_path):
         "2024-01-15,null,null,null,null,null,null\n",
         "two.csv": "Price,Close,Close,High,High,Low,Low,Open,Open,Volume,Volume\nTicker,B,C,B,C,B,C,B,C,B,C\n"
         "Date,,,,,,,,,,\n2024-01-12,,,,,,,,,,\n2024-01-16,11,11,11.25,11.25,10,10,10.5,10.5,1200,1200\n",
-        "grouped.csv": "Ticker,D,D,D,D,D\nPrice,Open,High,Low,Close,Volume\nDate,,,,,\n2024-01-16,10.5,11.25,10,11,1200\n",
+        "grouped.csv": "Ticker,D,D,D,D,D\nPrice,Open,High,Low,Close,Volume\n"
+        "Date,,,,,\n2024-01-16,10.5,11.25,10,11,1200\n",
         "stooq.txt": "<TICKER>,<PER>,<DATE>,<TIME>,<OPEN>,<HIGH>,<LOW>,<CLOSE>,<VOL>,<OPENINT>\n"
         "E.US,D,20240116,000000,10.5,11.25,10,11,1200,0\n",
         "f_us_d.csv": "Data,Otwarcie,Najwyzszy,Najnizszy,Zamkniecie,Wolumen\n2024-01-16,10.5,11.25,10,11,1200\n",
