@@ -11,7 +11,7 @@ from swarm_pipeline.market import health
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
-from swarm_pipeline.store.tables.quality import EVERY_TICKER, OUTAGES, REJECTS
+from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS, SHARED_TICKERS
 from swarm_pipeline.store.verdicts import judge
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def bad_rows(run: Run, tables: tuple[Table, ...]) -> dg.AssetCheckResult:
 
 
 def fetched(run: Run, tables: tuple[Table, ...]) -> dg.AssetCheckResult:
-    rows = Store(run.home.data).read(OUTAGES, run.start, run.end, ticker=[*_symbols(run), EVERY_TICKER])
+    rows = Store(run.home.data).read(OUTAGES, run.start, run.end, ticker=[*_symbols(run), *SHARED_TICKERS])
     return _result(FETCHED, rows[rows.table.isin([table.name for table in tables])])
 
 

@@ -15,7 +15,7 @@ from swarm_pipeline.sources.fetching import Failure, Need, NotConfigured, Report
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.prices import BARS
-from swarm_pipeline.store.tables.quality import EVERY_TICKER, OUTAGES
+from swarm_pipeline.store.tables.quality import OUTAGES, SHARED_TICKERS
 
 Kind = Literal["bars", "filings", "news", "macro", "options"]
 
@@ -52,7 +52,8 @@ def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: da
         return report
     if _replays_imports(need):
         # The files make good whatever failed before they were imported.
-        store.delete(OUTAGES, store.read(OUTAGES, start, end, ticker=[*tickers, home.settings.benchmark, EVERY_TICKER]))
+        concerned = [*tickers, home.settings.benchmark, *SHARED_TICKERS]
+        store.delete(OUTAGES, store.read(OUTAGES, start, end, ticker=concerned))
         return report
     if kind == "bars" and home.settings.benchmark not in {*need.tickers, *fictional}:
         need = replace(need, tickers=(*need.tickers, home.settings.benchmark))
@@ -98,7 +99,7 @@ def _record_outages(source: Source, need: Need, failures: list[Failure]) -> None
     outages = OUTAGES.conform(pd.DataFrame(rows, columns=[*OUTAGES.key, "reason"]))
     need.store.upsert(OUTAGES, outages)
     stored = need.store.read(
-        OUTAGES, need.start, need.end, ticker=[*need.tickers, EVERY_TICKER], provider=[source.name]
+        OUTAGES, need.start, need.end, ticker=[*need.tickers, *SHARED_TICKERS], provider=[source.name]
     )
     stored = stored[stored.table.isin([table.name for table in source.tables])]
     still_out = pd.concat([outages, stored]).duplicated(list(OUTAGES.key)).to_numpy()[len(outages) :]

@@ -10,6 +10,7 @@ from swarm_pipeline.sources.fetching import WARM_UP, Failure, Need, Report, Sour
 from swarm_pipeline.sources.http import FetchError
 from swarm_pipeline.store.ingest import ingest
 from swarm_pipeline.store.tables.macro import MACRO
+from swarm_pipeline.store.tables.quality import VIX_TICKER
 
 _SERIES = "VIXCLS"
 
@@ -27,11 +28,11 @@ def fetch(need: Need) -> Report:
     from swarm_pipeline.sources.yahoo.client import Yahoo
 
     try:
-        bars = history(Yahoo(need.home), "^VIX", span[0] - timedelta(days=7)).dropna(subset="close")
+        bars = history(Yahoo(need.home), VIX_TICKER, span[0] - timedelta(days=7)).dropna(subset="close")
     except FetchError as error:
         recent = lacking[lacking >= pd.Timestamp(calendar.shift(need.start, -1))]
         since = calendar.shift(recent[0].date(), 1) if len(recent) else None
-        return Report(failures=[Failure(MACRO, "yahoo", f"VIX: {error}", since=since)])
+        return Report(failures=[Failure(MACRO, "yahoo", str(error), VIX_TICKER, since)])
     bars = bars[bars.date <= pd.Timestamp(last_finished_day())]
     new = bars[~bars.date.isin(stored)]
     rows = pd.DataFrame({"period": new.date, "released": new.date, "value": new.close.round(2)})

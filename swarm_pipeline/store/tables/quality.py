@@ -3,6 +3,8 @@
 from swarm_pipeline.store.table import DATE, FLAG, TEXT, Table
 
 EVERY_TICKER = "*"
+VIX_TICKER = "^VIX"  # its outage is its own, and leaves the other macro series standing
+SHARED_TICKERS = (EVERY_TICKER, VIX_TICKER)  # their outages concern a run of any universe
 
 REJECTS = Table(
     "rejects",
