@@ -1,13 +1,19 @@
 """A run's stages in memory, and the same run under other settings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import ValidationError
 
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.consensus.result import Consensus
-from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.research.replay import Replay, replay
-from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.run import Run, without_model
+from swarm_pipeline.store.books import OWN_ANALYSTS, book_for
 
 
 @dataclass(frozen=True)
@@ -23,17 +29,35 @@ def simulate(run: Run, signals: Sequence[Signals] | None = None) -> Simulation:
     return Simulation(signals, consensus, replay(run.view, run.adviser(run.view, consensus), run.home.settings))
 
 
-def variant(run: Run, home: Home) -> Run:
-    """It shares the run's view, so no feature is computed twice."""
-    other = Run(replace(home, settings=home.settings.model_copy(update={"tickers": run.tickers})), run.start, run.end)
-    other.versions, other.view = run.versions, run.view
+def variant(run: Run, settings: Settings) -> Run:
+    """With the run's own universe, roster and preset. It shares the view, so no feature is computed twice."""
+    other = copy(run)
+    vars(other).pop("swarm", None)
+    other.home, other.versions, other.view = replace(run.home, settings=settings), run.versions, run.view
+    spec = run.book.spec
+    other.book = book_for(other.home, run.tickers, spec["analysts"], revisions=spec.get(OWN_ANALYSTS))
     return other
 
 
 def rules_only(run: Run) -> Run:
-    return variant(run, without_model(run.home))
+    return variant(run, without_model(run.home).settings)
 
 
-def without_model(home: Home) -> Home:
-    llm = home.settings.llm.model_copy(update={"model": None, "models": {}})
-    return replace(home, settings=home.settings.model_copy(update={"llm": llm}))
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """`changes` go by dotted names, such as `limits.stop_loss`."""
+    values = settings.model_dump(by_alias=True, exclude_unset=True)
+    for name, value in changes.items():
+        *sections, key = name.split(".")
+        table = values
+        for section in sections:
+            if not isinstance(table := table.setdefault(section, {}), dict):
+                raise SwarmError(f"There is no setting {name}. Check its spelling.")
+        table[key] = value
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            raise SwarmError(f"There is no setting {name}. Check its spelling.") from None
+        raise SwarmError(f"{name} cannot be {fault['input']!r}. {fault['msg']}.") from None
