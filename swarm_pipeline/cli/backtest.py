@@ -20,6 +20,7 @@ def backtest(
 ) -> None:
     """Replay past days without Dagster's bookkeeping; by default all stored days after the warm-up."""
     from swarm_pipeline.core.home import Home
+    from swarm_pipeline.report.document import write_report
     from swarm_pipeline.research import backtest as research
 
     run = research.plan(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end)
@@ -27,5 +28,6 @@ def backtest(
     with progress("Backtesting"):
         result = research.backtest(run)
         research.write_folder(result, out)
+        report = write_report(result.evaluation, out)
     print_summary(result.evaluation.summary)
-    say(f"Wrote {out}")
+    say(f"Wrote {out}. Open {report} in a browser.")

@@ -5,6 +5,7 @@ import dagster as dg
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
+from swarm_pipeline.report.document import write_report
 from swarm_pipeline.research.closing import close_backfill
 from swarm_pipeline.research.evaluation.folder import report_folder
 
@@ -17,6 +18,7 @@ def definitions(home: Home) -> dg.Definitions:
         if evaluation := close_backfill(run):
             summary, folder = evaluation.summary, report_folder(run.book)
             about = {"verdict": summary.verdict, "reason": summary.reason, "folder": dg.MetadataValue.path(folder)}
+            about["report"] = dg.MetadataValue.path(write_report(evaluation, folder))
             context.add_asset_metadata(about | dict(summary.statistics), partition_key=context.partition_keys[-1])
 
     return dg.Definitions(assets=[report])

@@ -1,6 +1,7 @@
 """An evaluation on disk: in a backtest's folder, or beside a book's tables."""
 
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
@@ -20,12 +21,17 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     draft.replace(folder / "summary.json")
 
 
+def read_summary(folder: Path) -> Summary | None:
+    file = folder / "summary.json"
+    return Summary.model_validate_json(file.read_bytes()) if file.exists() else None
+
+
 def read_evaluation(folder: Path) -> Evaluation | None:
-    if not (folder / "summary.json").exists():
+    if not (summary := read_summary(folder)):
         return None
     trades = pd.read_csv(folder / "trades.csv", dtype={"ticker": "str"}, keep_default_na=False)
     return Evaluation(
-        Summary.model_validate_json((folder / "summary.json").read_bytes()),
+        summary,
         pd.read_csv(folder / "daily.csv", parse_dates=["date"]),
         trades.assign(opened=pd.to_datetime(trades.opened), closed=pd.to_datetime(trades.closed)),
     )
@@ -36,7 +42,7 @@ def report_folder(book: Book) -> Path:
     return book.folder / "report"
 
 
-def write_csv(rows: pd.DataFrame, file: Path) -> None:
+def write_csv(rows: pd.DataFrame, file: Path | TextIO) -> None:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     texts = rows.select_dtypes("str")
     guarded = {name: texts[name].str.replace(_STARTS_A_FORMULA, r"'\1", regex=True) for name in texts}
