@@ -18,5 +18,6 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     with open_instance(home) as instance:
         env = os.environ | {"SWARM_HOME": str(home.path), "DAGSTER_HOME": instance.root_directory}
     say(f"Dagster's UI for {home.path} is starting at http://127.0.0.1:{port}. Ctrl-C stops it.")
-    serve = ["-m", "dagster", "dev", "-m", "swarm_pipeline.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    os.execve(sys.executable, [sys.executable, *serve], env)
+    serve = ["dev", "-m", "swarm_pipeline.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    os.chdir(env["DAGSTER_HOME"])  # Dagster loads the .env of its working folder, which may be another home's
+    os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *serve], env)
