@@ -32,9 +32,10 @@ class SwarmResource(dg.ConfigurableResource):  # type: ignore[type-arg]
 
 
 @lru_cache(maxsize=1)
-def _shared_run(swarm: SwarmResource, _run_id: str, start: str, end: str) -> Run:
+def _shared_run(swarm: SwarmResource, run_id: str, start: str, end: str) -> Run:
     """The steps of one Dagster run share one view, where they share a process."""
-    return Run(swarm.home(), date.fromisoformat(start), date.fromisoformat(end), swarm.book, live=swarm.live)
+    first, last = date.fromisoformat(start), date.fromisoformat(end)
+    return Run(swarm.home(), first, last, swarm.book, live=swarm.live, identity=run_id)
 
 
 def definitions(home: Home) -> dg.Definitions:
