@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.llm import SELF_HOSTED
 
 
 def half_made(home: Home) -> Iterator[str]:
     env, settings = home.env, home.settings
     model_access = env.openai_api_key or env.openrouter_api_key or env.openai_base_url
-    if model_access and not settings.llm.model:
+    if model_access and not settings.llm.in_use:
         yield "a model key or URL is set but no model is, so rules alone decide. Set SWARM_LLM_MODEL to use it."
-    if settings.llm.model and not model_access:
+    hosted = [model for model in settings.llm.in_use if model.partition(":")[0] not in SELF_HOSTED]
+    if hosted and not model_access:
         yield "a model is set but no way to reach it. Set OPENAI_API_KEY, OPENROUTER_API_KEY or OPENAI_BASE_URL."
     if bool(env.alpaca_api_key) != bool(env.alpaca_secret_key):
         yield "only one of ALPACA_API_KEY and ALPACA_SECRET_KEY is set. Set both."
