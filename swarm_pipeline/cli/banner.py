@@ -15,7 +15,7 @@ def announce(run: Run, *, broker: str = "simulated", trades: bool = False) -> No
     from swarm_pipeline.market.universe import is_synthetic
     from swarm_pipeline.store.delta import Store
 
-    model = run.home.settings.llm.model or "none (rules only)"
+    model = ", ".join(run.home.settings.llm.in_use) or "none (rules only)"
     say(f"Model: {model}. Broker: {broker}. {'Orders WILL be sent' if trades else 'Dry run: no order will be sent'}.")
     days = f"{run.start}" if run.start == run.end else f"{run.start} to {run.end}"
     data = ", synthetic data" if is_synthetic(Store(run.home.data)) else ""
