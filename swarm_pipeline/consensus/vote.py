@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from swarm_pipeline.analysts.backdrop import Backdrop
-from swarm_pipeline.analysts.signals import BEARISH, BULLISH, FAILED, Signals
+from swarm_pipeline.analysts.signals import ABSTAIN, BEARISH, BULLISH, Signals
 from swarm_pipeline.consensus.hearing import Hearing
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.market.feature import Grid
@@ -16,7 +16,8 @@ from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
 def vote(hearing: Hearing, asked: Sequence[Signals] | None = None) -> Consensus:
     """The mean score of those who spoke, by weight and confidence, over the view's window.
 
-    The quorum is half of the ticker's own analysts who had inputs. The backdrop only colours their view.
+    The quorum is half of the ticker's own analysts who had inputs, so a signal that lost its weight counts as a
+    failure. The backdrop only colours their view.
     `asked` takes the place of the hearing's signals where some are not to be heard.
     """
     view, record, settings = hearing.view, hearing.record, hearing.settings.consensus
@@ -31,7 +32,7 @@ def vote(hearing: Hearing, asked: Sequence[Signals] | None = None) -> Consensus:
             heard = say > 0
             voters += heard
             voices += heard * record.voice[:, [place]].astype(np.float32)
-            failures += (each.stance == FAILED) & (record.weight[:, [place]] > 0)
+            failures += (each.stance != ABSTAIN) & ~heard & (record.weight[:, [place]] > 0)
 
     quorum = (voters > 0) & (voters >= failures)
     with np.errstate(all="ignore"):
