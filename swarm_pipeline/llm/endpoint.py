@@ -9,6 +9,7 @@ from pydantic import SecretStr
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.llm import SELF_HOSTED
 
 SERVERS = {
     "openai": "https://api.openai.com/v1",
@@ -16,7 +17,6 @@ SERVERS = {
     "ollama": "http://127.0.0.1:11434/v1",
     "llamacpp": "http://127.0.0.1:8080/v1",
 }
-SELF_HOSTED = ("ollama", "llamacpp")
 OTHER = "other"  # any server that speaks OpenAI's protocol
 
 CONCURRENCY, REQUESTS_PER_MINUTE, TOKENS_PER_MINUTE = 16, 500, 200_000

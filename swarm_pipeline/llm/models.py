@@ -37,8 +37,9 @@ class Estimate:
     def __str__(self) -> str:
         later = f" and up to {self.to_follow:,} to follow" if self.to_follow else ""
         text = (
-            f"Model estimate: {self.calls:,} calls ({self.stored:,} more are stored){later}, about {self.tokens:,} tokens "
-            f"and ${self.cost:,.2f}, with ${self.dollars_left:,.2f} of budget left today."
+            f"Model estimate: {self.calls:,} calls ({self.stored:,} more are stored){later}, "
+            f"about {self.tokens:,} tokens and ${self.cost:,.2f}, "
+            f"with ${self.dollars_left:,.2f} of budget left today."
         )
         if self.cost > self.dollars_left:
             text += " It may stop at the budget; a later run resumes."

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from swarm_pipeline.core.settings.llm import LlmSettings
-from swarm_pipeline.llm.endpoint import SELF_HOSTED, Endpoint
+from swarm_pipeline.core.settings.llm import SELF_HOSTED, LlmSettings
+from swarm_pipeline.llm.endpoint import Endpoint
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def test_budgets_span_runs_and_renew(models, set_clock, reports):
         return models(daily_budget=1, monthly_budget=1.5, **PRICED).ask(questions(30))
 
     answers = run("2024-09-11")
-    assert "It will stop at the budget" in reports[0]
+    assert "It may stop at the budget" in reports[0]
     assert answered(answers) == answered(run("2024-09-11")) == 9
     assert "daily budget of $1 is used up" in answers[-1].failure
     answers = run("2024-09-12")

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from swarm_pipeline.core.settings.section import Section
 
+SELF_HOSTED = ("ollama", "llamacpp")  # as in ollama:qwen3:8b
 PLANNER, RISK_OFFICER, MANAGER = COMMITTEE_ROLES = ("planner", "risk_officer", "manager")
 
 
