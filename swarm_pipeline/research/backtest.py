@@ -49,10 +49,14 @@ def plan(home: Home, start: date | None = None, end: date | None = None, book: s
     return Run(home, start, end or (span[1] if span and span[1] >= start else yesterday), book)
 
 
-def prepare(run: Run) -> None:
-    """Fetch what the run needs and the store lacks."""
+def fetch(run: Run) -> None:
+    """What the run needs and the store lacks."""
     for kind in _KINDS:
         run.fetch(kind)
+
+
+def prepare(run: Run) -> None:
+    fetch(run)
     if np.isnan(hindsight(run.view).close[run.view.window]).all():
         first, last = stored_span(Store(run.home.data), run.tickers) or (None, None)
         raise SwarmError(f"There are no bars from {run.start} to {run.end}; those stored run from {first} to {last}.")
@@ -60,10 +64,14 @@ def prepare(run: Run) -> None:
 
 def backtest(run: Run) -> Backtest:
     prepare(run)
+    return measure(run, record_trials(run.home, [configuration(run.book.spec, run.start, run.end)]))
+
+
+def measure(run: Run, trials: int) -> Backtest:
+    """For a caller that has fetched the inputs and counted the trial."""
     log.info(f"{len(run.roster)} analysts on {len(run.tickers)} tickers over {len(run.days):,} days")
     simulation = simulate(run)
     log.info("judging the result")
-    trials = record_trials(run.home, [configuration(run.book.spec, run.start, run.end)])
     return Backtest(run, simulation.replay, evaluate(run, simulation.replay.tables, simulation.signals, trials))
 
 

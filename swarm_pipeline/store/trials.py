@@ -1,9 +1,10 @@
 """The trial log: every configuration that this home has tried on past days, so that luck can be discounted."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
-from typing import Any
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
 
+import pandas as pd
 import sqlalchemy as sa
 
 from swarm_pipeline.core import calendar
@@ -13,27 +14,63 @@ from swarm_pipeline.store.database import connect
 
 _METADATA = sa.MetaData()
 _TRIALS = sa.Table(
-    "trials",
+    "trial_log",
     _METADATA,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("configuration", sa.String, nullable=False, index=True),
+    sa.Column("settings", sa.String, nullable=False),
+    sa.Column("start", sa.Date, nullable=False),
+    sa.Column("end", sa.Date, nullable=False),
+    sa.Column("preset", sa.String, nullable=False),
+    sa.Column("origin", sa.String, nullable=False),
     sa.Column("book", sa.String),  # set by a backfill
-    sa.Column("tried", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("tried", sa.DateTime, nullable=False),  # in UTC
 )
+_IDENTITY = _TRIALS.c.settings, _TRIALS.c.start, _TRIALS.c.end
 
 
-def configuration(spec: Mapping[str, Any], start: date, end: date) -> str:
+class Configuration(NamedTuple):
     """Other days make another trial, as a window can be picked for its luck just as a setting can."""
-    return fingerprint([{**spec, "tickers": sorted(spec["tickers"])}, str(start), str(end)], 32)
+
+    settings: str  # a hash
+    start: date
+    end: date
+    preset: str
 
 
-def record_trials(home: Home, configurations: Iterable[str] = (), book: str | None = None) -> int:
+def configuration(spec: Mapping[str, Any], start: date, end: date) -> Configuration:
+    return Configuration(fingerprint({**spec, "tickers": sorted(spec["tickers"])}, 32), start, end, spec["preset"])
+
+
+def record_trials(
+    home: Home, configurations: Iterable[Configuration] = (), book: str | None = None, origin: str = "backtest"
+) -> int:
     """Returns how many distinct trials there now are. A book is one, however many backfills it takes to build."""
     with connect(home, _METADATA).begin() as database:
         if book:
             database.execute(_TRIALS.delete().where(_TRIALS.c.book == book))
-        known = set(database.scalars(sa.select(_TRIALS.c.configuration).where(_TRIALS.c.book == book)))
-        if new := set(configurations) - known:
-            rows = [{"configuration": each, "book": book, "tried": calendar.now()} for each in sorted(new)]
-            database.execute(_TRIALS.insert(), rows)
-        return database.execute(sa.select(sa.func.count(_TRIALS.c.configuration.distinct()))).scalar_one()
+        known = database.execute(sa.select(*_IDENTITY, _TRIALS.c.preset).where(_TRIALS.c.book == book))
+        if new := set(configurations) - {Configuration(*row) for row in known}:
+            about = {"origin": "backfill" if book else origin, "book": book, "tried": _in_utc(calendar.now())}
+            database.execute(_TRIALS.insert(), [each._asdict() | about for each in sorted(new)])
+    return count_trials(home)
+
+
+def count_trials(home: Home, until: datetime | None = None) -> int:
+    distinct = sa.select(*_IDENTITY).distinct().where(_TRIALS.c.tried <= _in_utc(until) if until else sa.true())
+    with connect(home, _METADATA).connect() as database:
+        return database.execute(sa.select(sa.func.count()).select_from(distinct.subquery())).scalar_one()
+
+
+def read_trials(home: Home) -> pd.DataFrame:
+    """One row for each distinct trial, oldest first: `tried`, `origin`, `preset`, `settings`, `start`, `end`, `book`."""
+    names = ["tried", "origin", "preset", "settings", "start", "end", "book"]
+    with connect(home, _METADATA).connect() as database:
+        found = database.execute(sa.select(*(_TRIALS.c[name] for name in names)).order_by(_TRIALS.c.id)).all()
+    rows = pd.DataFrame(found, columns=names).drop_duplicates(["settings", "start", "end"], ignore_index=True)
+    days = {name: pd.to_datetime(rows[name]) for name in ("start", "end")}
+    return rows.assign(tried=pd.to_datetime(rows.tried, utc=True), **days)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    """SQLite drops a time's zone without converting it."""
+    return moment.astimezone(UTC).replace(tzinfo=None)

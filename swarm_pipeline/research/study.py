@@ -1,0 +1,117 @@
+"""A study says what would count as success before the run, and is bound to that by a hash."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from pydantic import ValidationError
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.evaluation.verdict import FEWEST_DAYS_INVESTED
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.study_outcome import recompute
+from swarm_pipeline.research.study_plan import Outcome, Plan, Study, Terms, hash_of
+from swarm_pipeline.research.variants import changed
+from swarm_pipeline.store.books import OWN_ANALYSTS
+from swarm_pipeline.store.studies import add_outcome, add_study, stored_studies
+from swarm_pipeline.store.trials import configuration, count_trials, read_trials, record_trials
+
+
+def register(home: Home, name: str, hypothesis: str, start: date, end: date, **terms: Any) -> Study:
+    """Of the home's settings as they are now. `terms` are those of `Terms`."""
+    run = Run(home, start, end)
+    _require_unseen_days(run)
+    try:
+        plan = Plan(
+            name=name,
+            hypothesis=hypothesis,
+            start=run.start,
+            end=run.end,
+            terms=Terms(**terms),
+            spec=dict(run.book.spec),
+            training_cutoff=home.settings.research.training_cutoff,
+            registered=calendar.now(),
+            trials_before=count_trials(home) + 1,
+        )
+    except ValidationError as error:
+        faults = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
+        raise SwarmError(f"Cannot register the study. Correct its {faults}.") from None
+    text = plan.model_dump_json()
+    add_study(home, name, text, hash_of(text))
+    record_trials(home, [configuration(plan.spec, plan.start, plan.end)], origin="study")
+    return Study(plan=plan, hash=hash_of(text), intact=True)
+
+
+def studies(home: Home) -> list[Study]:
+    """Oldest first. It only reads, so it is quick enough for a page."""
+    return [
+        Study(
+            plan=Plan.model_validate_json(each.plan),
+            hash=each.hash,
+            intact=hash_of(each.plan) == each.hash,
+            outcomes=tuple(map(Outcome.model_validate_json, each.outcomes)),
+        )
+        for each in stored_studies(home)
+    ]
+
+
+def judge_study(home: Home, name: str) -> Outcome:
+    """Replay it afresh under the settings that it was registered with, whatever the home's are now."""
+    known = {each.plan.name: each for each in studies(home)}
+    if name not in known:
+        raise SwarmError(f"There is no study {name}. The studies are: {', '.join(known) or 'none'}.")
+    study, plan = known[name], known[name].plan
+    if not study.intact:
+        raise SwarmError(f"The study {name} no longer matches its hash, so it was altered. Register a new one.")
+    bound = _bound_home(home, plan)
+    if differing := differences(bound, plan):
+        raise SwarmError(
+            f"The study {name} was registered with other {', '.join(differing)}. Undo that, or register a new one."
+        )
+    # What is tried once a study is over cannot have helped to choose it.
+    over = next((each.judged for each in study.outcomes if each.through == plan.end), None)
+    outcome = recompute(bound, plan, max(count_trials(home, over), plan.trials_before))
+    add_outcome(home, name, outcome.model_dump_json())
+    return outcome
+
+
+def passed_study(home: Home) -> str | None:
+    """The name of a study that is bound to the home's current settings and passes when it is recomputed now."""
+    bound = (each.plan for each in reversed(studies(home)) if each.intact and not differences(home, each.plan))
+    return next((plan.name for plan in bound if judge_study(home, plan.name).status == "passed"), None)
+
+
+def differences(home: Home, plan: Plan) -> list[str]:
+    """The settings in which the home departs from the plan."""
+    now = _binding(Run(home, plan.start, plan.end).book.spec, home.settings.research.training_cutoff)
+    then = _binding(plan.spec, plan.training_cutoff)
+    return [key for key in now | then if now.get(key) != then.get(key)]
+
+
+def _binding(spec: Mapping[str, Any], training_cutoff: date | None) -> dict[str, Any]:
+    return {**spec, "tickers": sorted(spec["tickers"]), "training_cutoff": training_cutoff}
+
+
+def _bound_home(home: Home, plan: Plan) -> Home:
+    llm = home.settings.llm.model_copy(update={"models": {}}).model_dump() | plan.spec["llm"]
+    bound = {key: value for key, value in plan.spec.items() if key != OWN_ANALYSTS}
+    return replace(
+        home, settings=changed(home.settings, bound | {"llm": llm, "research.training_cutoff": plan.training_cutoff})
+    )
+
+
+def _require_unseen_days(run: Run) -> None:
+    if len(run.days) < FEWEST_DAYS_INVESTED:
+        raise SwarmError(
+            f"The window has {len(run.days)} trading days, and a verdict needs {FEWEST_DAYS_INVESTED}. Widen it."
+        )
+    tried = read_trials(run.home)
+    tried = tried[tried.settings == configuration(run.book.spec, run.start, run.end).settings]
+    for seen in tried[(tried.start <= run.days[-1]) & (tried.end >= run.days[0])].itertuples():
+        raise SwarmError(
+            f"A {seen.origin} has already tried these settings from {seen.start:%Y-%m-%d} to {seen.end:%Y-%m-%d}, "
+            "and a study must come before its result. Choose other days; they may lie in the future."
+        )

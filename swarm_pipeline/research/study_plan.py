@@ -1,0 +1,63 @@
+"""What a study promises before its run, and what came of it."""
+
+import hashlib
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field, NonNegativeFloat, NonNegativeInt
+
+from swarm_pipeline.core.settings.section import Section
+from swarm_pipeline.research.evaluation.summary import Evidence, Record
+
+
+class Terms(Section):
+    """To pass, a study needs the verdict `edge` and a clean audit as well as these."""
+
+    min_sharpe: NonNegativeFloat = 0.5  # over the basket, after costs
+    min_trades: NonNegativeInt = 30
+    budget: NonNegativeInt = 50  # the other trials that the home may run before the study is over
+    stop_drawdown: float = Field(0.2, gt=0, le=1)  # it fails as soon as it falls this far, and never passes early
+
+
+class Plan(Section):
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")
+    hypothesis: str = Field(pattern=r"\S", max_length=2000)
+    start: date
+    end: date
+    terms: Terms
+    spec: dict[str, Any]  # as a book's: the settings, the universe and the roster
+    training_cutoff: date | None
+    registered: AwareDatetime
+    trials_before: int  # with its own
+
+
+class Test(Record):
+    name: str
+    passed: bool
+    finding: str
+
+
+class Outcome(Record):
+    status: Literal["passed", "failed", "running"]
+    judged: AwareDatetime
+    through: date | None = None  # the last day that had bars
+    tests: tuple[Test, ...] = ()
+    evidence: Evidence | None = None
+
+
+class Study(Record):
+    """`outcomes`, oldest first, are a history to show. None of them is ever taken as a pass."""
+
+    plan: Plan
+    hash: str
+    intact: bool  # the plan is still the one that was hashed
+    outcomes: tuple[Outcome, ...] = ()
+
+    @property
+    def status(self) -> str:
+        """As last judged."""
+        return "altered" if not self.intact else self.outcomes[-1].status if self.outcomes else "registered"
+
+
+def hash_of(plan: str) -> str:
+    return hashlib.sha256(plan.encode()).hexdigest()
