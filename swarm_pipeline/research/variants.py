@@ -24,7 +24,9 @@ class Simulation:
 
 
 def simulate(run: Run, signals: Sequence[Signals] | None = None) -> Simulation:
-    signals = signals or [run.swarm.signals(analyst) for analyst in run.roster]
+    if not signals:
+        run.swarm.ask_ahead()
+        signals = [run.swarm.signals(analyst) for analyst in run.roster]
     consensus = run.agree(signals)
     return Simulation(signals, consensus, replay(run.view, run.adviser(run.view, consensus), run.home.settings))
 
