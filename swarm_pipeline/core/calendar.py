@@ -51,6 +51,7 @@ def is_trading_day(day: date) -> bool:
     return len(trading_days(day, day)) == 1
 
 
+@cache
 def shift(day: date, steps: int) -> date:
     """The trading day `steps` away. A day on which the market is shut first rolls forward."""
     days = all_days()

@@ -25,9 +25,8 @@ class MarketDays:
         self.dates: list[date] = view.days.tolist()
         rows = np.arange(len(view.days), dtype=np.int32)[:, None]
         self.last_bar_row = np.maximum.accumulate(np.where(np.isnan(view.last_bar("close")), -1, rows - 1), axis=0)
-        self.average_volume = view[prices.average_volume]
-        self.volatility = view[prices.volatility]
-        self.true_range = view[prices.true_range]
+        self.price = view.price
+        self.measures = np.dstack([view[prices.average_volume], view[prices.volatility], view[prices.true_range]])
         self.sectors: list[str] = view.companies.sector.tolist()
         self.leveraged: list[bool] = (view.companies.kind == "leveraged_fund").tolist()
         self.members = view.shared(members_of)
@@ -52,12 +51,13 @@ class MarketDay:
         self.problem = days.day_problems.get(row)
 
     def quote(self, ticker: str) -> Quote:
-        if ticker not in self._quotes:
-            self._quotes[ticker] = self._look_up(ticker)
-        return self._quotes[ticker]
+        return self._quotes.get(ticker) or self._quotes.setdefault(ticker, self._look_up(ticker))
 
     def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
-        correlations: list[float] = (self._unit_returns(tuple(others)) @ self._unit_returns((ticker,))[0]).tolist()
+        others = tuple(others)
+        book = self._unit_returns(others)
+        own = book[others.index(ticker)] if ticker in others else self._unit_returns((ticker,))[0]
+        correlations: list[float] = (book @ own).tolist()
         return correlations
 
     def _look_up(self, ticker: str) -> Quote:
@@ -65,18 +65,18 @@ class MarketDay:
         column = days.view.columns.get(ticker)
         if column is None:
             return Quote(ticker, sector=days.view.sector_of.get(ticker, UNKNOWN_SECTOR))
-        price = _known(days.view.price.item(row, column))
-        bar_row = days.last_bar_row.item(row, column)
-        true_range = _known(days.true_range.item(row, column))
+        price, bar_row = days.price.item(row, column), days.last_bar_row.item(row, column)
+        price = price if price == price else None
+        volume, volatility, true_range = days.measures[row, column].tolist()
         return Quote(
             ticker,
             price,
             days.dates[bar_row] if price else None,
             bool(price) and bar_row == row - 1,
             days.spread_bp,
-            _known(days.average_volume.item(row, column)),
-            _known(days.volatility.item(row, column)),
-            price * true_range if price and true_range else None,
+            volume if volume == volume else None,
+            volatility if volatility == volatility else None,
+            price * true_range if price and true_range > 0 else None,
             days.sectors[column],
             days.leveraged[column],
             days.members.item(row, column),
@@ -87,13 +87,10 @@ class MarketDay:
         if tickers not in self._standardised:
             columns = np.array([self._days.view.columns.get(ticker, -1) for ticker in tickers], int)
             recent = self._days.recent_returns[columns, max(self._row + 1 - CORRELATION_DAYS, 0) : self._row + 1]
-            centred = (recent - recent.mean(axis=1, keepdims=True, dtype=float)) * (columns >= 0)[:, None]
-            self._standardised[tickers] = centred / (np.sqrt((centred * centred).sum(axis=1, keepdims=True)) + 1e-12)
+            centred = recent - np.add.reduce(recent, axis=1, dtype=float, keepdims=True) / recent.shape[1]
+            scale = (columns >= 0) / (np.sqrt(np.vecdot(centred, centred)) + 1e-12)
+            self._standardised[tickers] = centred * scale[:, None]
         return self._standardised[tickers]
-
-
-def _known(value: float) -> float | None:
-    return value if value == value else None
 
 
 def members_of(view: MarketView) -> Grid:

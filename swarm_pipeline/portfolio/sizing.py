@@ -1,6 +1,7 @@
 """How much of the equity an opinion deserves."""
 
 from collections.abc import Mapping
+from operator import mul
 
 from swarm_pipeline.consensus.result import Opinion
 from swarm_pipeline.core.quote import Market
@@ -20,8 +21,6 @@ def target_weight(ticker: str, opinion: Opinion, market: Market, book: Mapping[s
 
 def _correlation_with(ticker: str, market: Market, book: Mapping[str, float]) -> float:
     """Weighted by the other holdings' signed values, so that a hedge is not cut."""
-    gross = sum(abs(value) for held, value in book.items() if held != ticker)
-    if not gross:
-        return 0.0
-    pairs = zip(book.items(), market.correlation(ticker, tuple(book)), strict=True)
-    return sum(value * correlation for (held, value), correlation in pairs if held != ticker) / gross
+    others = {**book, ticker: 0.0}.values() if ticker in book else book.values()
+    gross = sum(map(abs, others))
+    return float(sum(map(mul, others, market.correlation(ticker, tuple(book))))) / gross if gross else 0.0
