@@ -90,10 +90,11 @@ def definitions(home: Home) -> dg.Definitions:
     @dg.multi_asset(
         specs=step_specs(home, before_consensus | {"consensus": CONSENSUS}, signals), backfill_policy=in_one_run
     )
-    def consensus(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
+    def consensus(context: dg.AssetExecutionContext, swarm: SwarmResource) -> Iterator[checks.Checked]:
         run = swarm.run(context)
         describe_days(context, stages.write_consensus(run), run.book.name, "consensus")
         describe_tables(context, run, before_consensus)
+        yield from (dg.MaterializeResult(asset_key=name) for name in (*before_consensus, "consensus"))
 
     @dg.multi_asset(
         # The gate reads every source's verdicts.
