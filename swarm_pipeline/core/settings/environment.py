@@ -27,3 +27,12 @@ class Environment(BaseSettings):
     alpaca_secret_key: SecretStr | None = None
     alpaca_base_url: str | None = None
     alpaca_data_url: str | None = None
+
+
+class AlpacaKeys(BaseSettings):
+    """Read with a preset's prefix, as in DEBATE_ALPACA_API_KEY, for a preset that has an account of its own."""
+
+    model_config = Environment.model_config
+
+    alpaca_api_key: SecretStr | None = None
+    alpaca_secret_key: SecretStr | None = None

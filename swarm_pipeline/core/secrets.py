@@ -1,0 +1,33 @@
+"""A home's keys, and keeping them out of anything that is stored or shown."""
+
+import re
+from collections.abc import Callable
+
+from pydantic import SecretStr
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.environment import AlpacaKeys
+
+SHORTEST_SECRET = 6  # hiding anything shorter would garble ordinary words
+
+
+def preset_keys(home: Home) -> AlpacaKeys:
+    return AlpacaKeys(_env_file=home.path / ".env", _env_prefix=f"{home.settings.preset}_")
+
+
+def alert_urls(home: Home) -> list[str]:
+    given = home.env.swarm_alert_urls
+    return re.split(r"[\s,]+(?=[a-z0-9]+://)", given.get_secret_value().strip()) if given else []
+
+
+def scrubber(home: Home) -> Callable[[str], str]:
+    values = [value for _, value in (*home.env, *preset_keys(home)) if isinstance(value, SecretStr)]
+    secrets = {*(value.get_secret_value().strip() for value in values), *alert_urls(home)}
+    longest_first = sorted((each for each in secrets if len(each) >= SHORTEST_SECRET), key=len, reverse=True)
+
+    def scrub(text: str) -> str:
+        for secret in longest_first:
+            text = text.replace(secret, "[secret]")
+        return text
+
+    return scrub

@@ -1,0 +1,29 @@
+"""Tells the user, through the Apprise addresses in SWARM_ALERT_URLS."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.secrets import alert_urls, scrubber
+
+log = logging.getLogger(__name__)
+
+_MENTION = re.compile(r"(?<=@)(?=\w)|(?<=<)(?=[!@#])")  # a chat service would ping @everyone or <!channel>
+
+
+def alert(home: Home, title: str, lines: Sequence[str]) -> bool:
+    """Whether every address took it. A failure is only logged, since it must never stop an order."""
+    urls = alert_urls(home)
+    if not (urls and lines):
+        return True
+    import apprise
+
+    logging.getLogger("apprise").disabled = True  # its messages quote the addresses, which hold tokens
+    notifier = apprise.Apprise()
+    understood = [notifier.add(url) for url in urls]
+    body = _MENTION.sub("\u200b", scrubber(home)("\n".join(lines)))
+    if notifier.notify(body, f"swarm: {title}", body_format=apprise.NotifyFormat.TEXT) and all(understood):
+        return True
+    log.warning("An alert was not delivered. Check SWARM_ALERT_URLS with `swarm doctor`.")
+    return False

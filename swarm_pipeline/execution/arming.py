@@ -1,0 +1,96 @@
+"""Which account a home trades. Real money needs a flag, a secret and a passed study; no URL gets around them."""
+
+import os
+import re
+from dataclasses import dataclass, field
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.secrets import preset_keys
+from swarm_pipeline.store.accounts import account_names
+
+PAPER_URL, LIVE_URL = "https://paper-api.alpaca.markets", "https://api.alpaca.markets"
+SIMULATED = "simulated"
+SHORTEST_LIVE_SECRET = 16
+_LOOPBACK = re.compile(r"https?://(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.ASCII)
+_LIVE_KEY = re.compile(r"AK[A-Z0-9]{18,}")  # paper keys begin with PK
+
+
+@dataclass(frozen=True)
+class Arming:
+    flag: bool
+    secret: bool
+    study: str | None  # the passed study that matches the settings
+
+    @property
+    def missing(self) -> list[str]:
+        needs = {
+            "execution.real_money = true in swarm.toml": self.flag,
+            f"SWARM_LIVE_SECRET, of {SHORTEST_LIVE_SECRET} characters or more, in the process's environment": self.secret,
+            "a passed study of these settings (`swarm study`)": self.study,
+        }
+        return [need for need, met in needs.items() if not met]
+
+    @property
+    def armed(self) -> bool:
+        return not self.missing
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    account: str  # names its state, its lock and its journal rows
+    url: str | None = None  # None for the simulated account
+    data_url: str | None = None
+    keys: tuple[str, str] | None = field(default=None, repr=False)
+    real_money: bool = False
+    exits_only: str | None = None  # why it may not enter
+
+
+def arming(home: Home, study: str | None) -> Arming:
+    # Not from .env, so that a copy of the home's files is never enough.
+    secret = len(os.environ.get("SWARM_LIVE_SECRET", "").strip()) >= SHORTEST_LIVE_SECRET
+    return Arming(home.settings.execution.real_money, secret, study)
+
+
+def endpoint(home: Home, arms: Arming) -> Endpoint:
+    if home.settings.broker != "alpaca":
+        return Endpoint(SIMULATED)
+    keys, suffix = _keys(home)
+    # A change of settings voids the study, and that must not cut the user off from positions that are already open.
+    unlocked = arms.armed or (arms.flag and arms.secret and f"alpaca-live{suffix}" in account_names(home))
+    url = _without_version(home.env.alpaca_base_url) or (LIVE_URL if unlocked else PAPER_URL)
+    local = bool(_LOOPBACK.fullmatch(url))
+    if not local and url not in (PAPER_URL, LIVE_URL):
+        raise SwarmError(f"ALPACA_BASE_URL is neither Alpaca's nor on this machine. Unset it to use {PAPER_URL}.")
+    real_money = url == LIVE_URL or bool(local and keys and _LIVE_KEY.fullmatch(keys[0]))
+    if real_money and not unlocked:
+        raise SwarmError(
+            f"ALPACA_BASE_URL and the keys lead to real money, which is not armed. It needs {'; '.join(arms.missing)}. "
+            "For paper trading, unset ALPACA_BASE_URL and use paper keys."
+        )
+    return Endpoint(
+        f"alpaca-{'live' if real_money else 'paper'}{suffix}",
+        url,
+        _without_version(home.env.alpaca_data_url) or (url if local else None),
+        keys,
+        real_money,
+        "no passed study matches these settings" if real_money and not arms.armed else None,
+    )
+
+
+def _keys(home: Home) -> tuple[tuple[str, str] | None, str]:
+    """The preset's own pair with the suffix that names its account, else the main pair."""
+    own, main, preset = preset_keys(home), home.env, home.settings.preset
+    if bool(own.alpaca_api_key) != bool(own.alpaca_secret_key):
+        raise SwarmError(
+            f"Set both {preset.upper()}_ALPACA_API_KEY and {preset.upper()}_ALPACA_SECRET_KEY, or neither."
+        )
+    separate = own.alpaca_api_key not in (None, main.alpaca_api_key)
+    source = own if separate else main
+    key, secret = source.alpaca_api_key, source.alpaca_secret_key
+    pair = (key.get_secret_value().strip(), secret.get_secret_value().strip()) if key and secret else None
+    return pair, f"-{preset}" if separate else ""
+
+
+def _without_version(url: str | None) -> str:
+    return re.sub(r"(/v\d\w*)?/*$", "", (url or "").strip(), count=1)

@@ -1,0 +1,96 @@
+"""Each trading account's state, halt and equity history, written in one transaction with its journal rows."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.store.account_state import Halt, State
+from swarm_pipeline.store.journal import METADATA, Event, Journal
+
+# A halt has its own row, so that it can be set while another process is trading.
+_DOCUMENTS = sa.Table(
+    "account_documents",
+    METADATA,
+    sa.Column("account", sa.String, primary_key=True),
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("body", sa.Text, nullable=False),
+)
+_EQUITY = sa.Table(
+    "account_equity",
+    METADATA,
+    sa.Column("account", sa.String, primary_key=True),
+    sa.Column("date", sa.Date, primary_key=True),
+    *(sa.Column(name, sa.Double, nullable=False) for name in ("equity", "cash", "paid_in")),
+)
+_ROUTINE = "routine "
+
+
+class DayEquity(NamedTuple):
+    date: date
+    equity: float
+    cash: float
+    paid_in: float
+
+
+class LastRun(NamedTuple):
+    at: datetime
+    outcome: str
+
+
+class AccountStore:
+    def __init__(self, home: Home, name: str) -> None:
+        self.name = name
+        self.journal = Journal(home)
+
+    def state(self) -> State:
+        return State.model_validate_json(self._read("state") or "{}")
+
+    def halt(self) -> Halt | None:
+        return Halt.model_validate_json(body) if (body := self._read("halt")) else None
+
+    def equity_history(self) -> list[DayEquity]:
+        """The last figures seen on each day, oldest first."""
+        query = sa.select(*(_EQUITY.c[name] for name in DayEquity._fields)).where(_EQUITY.c.account == self.name)
+        with self.journal.transaction() as database:
+            return [DayEquity(*row) for row in database.execute(query.order_by("date"))]
+
+    def last_run(self, routine: str) -> LastRun | None:
+        at, _, outcome = (self._read(_ROUTINE + routine) or "").partition(" ")
+        return LastRun(datetime.fromisoformat(at), outcome) if at else None
+
+    def save(self, state: State, events: Sequence[Event] = (), days: Sequence[DayEquity] = ()) -> None:
+        with self.journal.transaction() as database:
+            self._put(database, _DOCUMENTS, {"name": "state"}, {"body": state.model_dump_json()})
+            for day, equity, cash, paid_in in days:
+                self._put(database, _EQUITY, {"date": day}, {"equity": equity, "cash": cash, "paid_in": paid_in})
+            self.journal.append(database, self.name, events)
+
+    def set_halt(self, halt: Halt | None, events: Sequence[Event]) -> None:
+        with self.journal.transaction() as database:
+            body = self.journal.scrub(halt.model_dump_json()) if halt else ""
+            self._put(database, _DOCUMENTS, {"name": "halt"}, {"body": body})
+            self.journal.append(database, self.name, events)
+
+    def record_run(self, routine: str, outcome: str) -> None:
+        body = f"{calendar.now().isoformat()} {self.journal.scrub(outcome)}"
+        with self.journal.transaction() as database:
+            self._put(database, _DOCUMENTS, {"name": _ROUTINE + routine}, {"body": body})
+
+    def _read(self, name: str) -> str | None:
+        with self.journal.transaction() as database:
+            body: str | None = database.scalar(sa.select(_DOCUMENTS.c.body).filter_by(account=self.name, name=name))
+        return body
+
+    def _put(self, database: sa.Connection, table: sa.Table, key: dict[str, Any], values: dict[str, Any]) -> None:
+        key = key | {"account": self.name}
+        if not database.execute(table.update().filter_by(**key).values(values)).rowcount:
+            database.execute(table.insert().values(key | values))
+
+
+def account_names(home: Home) -> list[str]:
+    with Journal(home).transaction() as database:
+        return sorted(database.scalars(sa.select(_DOCUMENTS.c.account).where(_DOCUMENTS.c.name == "state")))
