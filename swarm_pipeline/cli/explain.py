@@ -1,30 +1,64 @@
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from swarm_pipeline.cli import app, options
-from swarm_pipeline.cli.output import print_rows, say
+from swarm_pipeline.cli.output import print_json, print_rows, say
+
+if TYPE_CHECKING:
+    from swarm_pipeline.report.story import Story
 
 
 @app.command()
-def explain(ticker: Annotated[str, typer.Argument()], day: options.Day = None, book: options.BookName = None) -> None:
+def explain(
+    ticker: Annotated[str, typer.Argument()],
+    day: options.Day = None,
+    book: options.BookName = None,
+    prompts: Annotated[bool, typer.Option("--prompts", help="Print each prompt to a model, and its answer.")] = False,
+    as_json: options.Json = False,
+) -> None:
     """Trace an order back to its votes, evidence and source records; by default the ticker's latest."""
+    from dataclasses import replace
+
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.core.symbols import canonical
+    from swarm_pipeline.report.labels import labels_of_home
     from swarm_pipeline.report.story import story
     from swarm_pipeline.store.books import stored_book
 
-    home = Home.open()
-    told = story(home, stored_book(home, book), canonical(ticker), day)
-    say(f"{told.ticker} on {told.day}\n")
-    for title, rows in (
-        ("Orders", told.orders[["status", "action", "quantity", "price", "stop", "target", "reason"]]),
-        ("Simulated fills", told.fills[["action", "quantity", "price", "fees", "reason"]]),
-        ("Consensus", told.consensus.drop(columns=["date", "ticker"])),
-        ("Votes", told.signals[["analyst", "stance", "score", "confidence", "reason"]]),
-        ("Source records", told.records),
-    ):
+    home = replace(Home.open(), read_only=True)
+    shown = stored_book(home, book)
+    told, labels = story(home, shown, canonical(ticker), day), list(labels_of_home(home, shown))
+    if as_json:
+        parts = {name: part for name, part in vars(told).items() if name != "view"}
+        print_json({"book": shown.name, "labels": labels, **parts})
+        return
+    about = [f"book {shown.name}", *filter(None, [told.mode]), *(f"{label} data" for label in labels)]
+    say(f"{told.ticker} on {told.day} ({', '.join(about)})\n")
+    _print_story(told)
+    if prompts:
+        for each in told.exchanges.fillna("").itertuples():
+            say(f"\n{each.analyst} asked {each.model} at {each.asked_at}\n\n{each.system}\n\n{each.prompt}")
+            say(f"\nAnswer: {each.reply}" + (f"\nFailed: {each.failure}" if each.failure else ""))
+    elif len(told.exchanges):
+        say("Add --prompts for what each analyst's model was asked, and what it answered.")
+
+
+def _print_story(told: Story) -> None:
+    parts = {
+        "Orders": told.orders[["status", "action", "quantity", "price", "stop", "target", "reason"]],
+        "Simulated fills": told.fills[["action", "quantity", "price", "fees", "reason"]],
+        "Consensus": told.consensus[["view", "score", "agreement", "voters", "voices", "failures", "reason"]].round(2),
+        **{name.replace("_", " ").capitalize(): rows for name, rows in told.deliberation.items()},
+        "Votes": told.signals.round(2),
+        "Source records": told.records,
+    }
+    for title, rows in parts.items():
         if len(rows):
-            print_rows(rows, title=title)
+            print_rows(rows.drop(columns=["date", "ticker"], errors="ignore").dropna(axis=1, how="all"), title=title)
         else:
             say(f"{title}: none.\n")
+    versions = ", ".join(f"{table} {version}" for table, version in told.table_versions.items())
+    say(f"Decided by release {told.code_version} from these table versions: {versions}.")

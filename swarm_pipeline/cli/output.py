@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -30,13 +31,18 @@ def warn(text: object) -> None:
     print(plain(text), file=sys.stderr, flush=True)
 
 
-def print_rows(rows: pd.DataFrame, *, as_json: bool = False, title: str | None = None) -> None:
-    rows = _presentable(rows)
-    if as_json:
-        import json
+def print_json(document: object) -> None:
+    """Frames in it become lists of rows."""
+    import json
 
-        print(json.dumps(rows.astype(object).where(rows.notna(), None).to_dict("records")))
+    print(json.dumps(document, default=_as_json))
+
+
+def print_rows(rows: pd.DataFrame, *, as_json: bool = False, title: str | None = None) -> None:
+    if as_json:
+        print_json(rows)
         return
+    rows = _presentable(rows)
 
     from rich import box
     from rich.table import Table
@@ -86,6 +92,13 @@ def _console(stream: Any) -> Console:
 
     # Piped output is not wrapped at 80 columns, so that each row stays on one line.
     return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 2000)
+
+
+def _as_json(value: Any) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    rows = _presentable(value)
+    return rows.astype(object).where(rows.notna(), None).to_dict("records")
 
 
 def _presentable(rows: pd.DataFrame) -> pd.DataFrame:

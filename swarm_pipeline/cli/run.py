@@ -73,17 +73,18 @@ def replay_days(days: Run) -> None:
 
 
 def print_day(today: Run) -> None:
-    from swarm_pipeline.report.day import orders_of, silences, votes_of
+    from swarm_pipeline.report.day import obstacles, orders_of, signals_of, silences, votes_of
 
-    votes, orders = votes_of(today.book, today.start), orders_of(today.book, today.start)
+    signals = signals_of(today.book, today.start)
+    votes, orders = votes_of(today.book, today.start, signals), orders_of(today.book, today.start)
     title = f"Votes, the {VOTES_SHOWN} strongest of {len(votes)}" if len(votes) > VOTES_SHOWN else "Votes"
     say()
     print_rows(votes.head(VOTES_SHOWN), title=title)
-    for line in silences(today.book, today.start):
+    for line in silences(signals):
         say(line)
     for status, columns in (("approved", ["stop", "target", "reason"]), ("refused", ["reason"])):
         if len(rows := orders[orders.status == status]):
             say()
             print_rows(rows[["ticker", "action", "quantity", "price", *columns]], title=f"Orders {status}")
     if orders.empty:
-        say("No orders: no view was strong enough to open a position or to change one.")
+        say(" ".join(["No orders.", *obstacles(today.book, today.start, votes, orders)]))

@@ -1,23 +1,38 @@
 """One day of a book, summed up."""
 
+from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.report.numbers import plural
 from swarm_pipeline.store.books import Book
-from swarm_pipeline.store.tables.book import CONSENSUS, ORDERS, SIGNALS, STANCES
+from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS, STANCES
+from swarm_pipeline.store.tables.deliberation import ALLOCATIONS
 
 
-def votes_of(book: Book, day: date) -> pd.DataFrame:
+def mode_of(book: Book, day: date) -> str | None:
+    return next(iter(book.store.read(DECISIONS, day, day, ["mode"])["mode"]), None)
+
+
+def signals_of(book: Book, day: date) -> pd.DataFrame:
+    return book.store.read(SIGNALS, day, day, ["ticker", "analyst", "stance", "score", "provenance"])
+
+
+def views(consensus: pd.DataFrame) -> Grid:
+    tests = [consensus.score.isna(), consensus.lean > 0, consensus.lean < 0]
+    return np.select(tests, ["no quorum", "bullish", "bearish"], "neutral")
+
+
+def votes_of(book: Book, day: date, signals: pd.DataFrame) -> pd.DataFrame:
     """The consensus on each ticker with its count of each stance, strongest first."""
-    signals = book.store.read(SIGNALS, day, day, ["ticker", "stance"])
-    counts = pd.crosstab(signals.ticker, signals.stance).reindex(columns=STANCES[::-1], fill_value=0)
+    counts = signals.groupby(["ticker", "stance"]).size().unstack(fill_value=0)
     votes = book.store.read(CONSENSUS, day, day).sort_values("ticker")
-    votes["view"] = np.select(
-        [votes.score.isna(), votes.lean > 0, votes.lean < 0], ["no quorum", "bullish", "bearish"], "neutral"
-    )
+    votes["view"] = views(votes)
     votes = votes.sort_values("score", key=abs, ascending=False, kind="stable").round({"score": 2, "agreement": 2})
+    counts = counts.reindex(index=votes.ticker, columns=STANCES[::-1], fill_value=0)
     return votes[["ticker", "view", "score", "agreement"]].join(counts, on="ticker")
 
 
@@ -25,10 +40,31 @@ def orders_of(book: Book, day: date) -> pd.DataFrame:
     return book.store.read(ORDERS, day, day).sort_values("sequence")
 
 
-def silences(book: Book, day: date) -> list[str]:
+def silences(signals: pd.DataFrame) -> list[str]:
     """Which analysts failed, and which had nothing to read."""
-    signals = book.store.read(SIGNALS, day, day, ["analyst", "stance"])
     failed = sorted(signals.analyst[signals.stance == "failed"].unique())
-    idle = sorted(set(signals.analyst) - set(signals.analyst[signals.stance != "abstain"]))
+    idle = sorted(set(signals.analyst.unique()) - set(signals.analyst[signals.stance != "abstain"].unique()))
     findings = {"Failed on some tickers, for want of a source or a model": failed, "Abstained for lack of data": idle}
     return [f"{what}: {', '.join(names)}." for what, names in findings.items() if names]
+
+
+def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) -> Iterator[str]:
+    """What stood between each ticker and a trade, on a day without one."""
+    for reason, tickers in orders.groupby("reason", sort=False).ticker:
+        yield f"The gate refused {', '.join(tickers)}: {reason}."
+    unasked = votes[~votes.ticker.isin(orders.ticker)]
+    decisions = book.store.read(ALLOCATIONS, day, day, ["ticker", "decision"]).set_index("ticker").decision
+    verdicts = unasked.ticker.map(decisions).where(lambda decided: decided.isin(["hold", "failed"]), unasked["view"])
+    settings = book.settings
+    held = "already held at about the target size" + (", or queued behind those refusals" if len(orders) else "")
+    causes = {
+        "bullish": f"Bullish, but {held}",
+        "bearish": f"Bearish, but {held if settings.limits.allow_shorts else 'shorts are off'}",
+        "hold": "The committee's manager chose to hold",
+        "failed": "The committee's model failed",
+        "neutral": "Too weak or too divided a view to act on",
+        "no quorum": "No quorum, as the analysts failed or had nothing to read",
+    }
+    for verdict, cause in causes.items():
+        if found := int((verdicts == verdict).sum()):
+            yield f"{cause}: {plural(found, 'ticker')}."

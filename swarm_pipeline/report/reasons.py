@@ -8,8 +8,10 @@ from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.tables.book import STANCES
 
+UNINSTALLED = "This analyst is no longer installed."
 
-def view_as_it_was(home: Home, book: Book, signals: pd.DataFrame) -> MarketView:
+
+def _view_as_it_was(home: Home, book: Book, signals: pd.DataFrame) -> MarketView:
     """For signals that share one provenance."""
     store = book.inputs_as_they_were(home, signals.provenance.iloc[0])
     return MarketView(store, book.tickers, signals.date.min().date(), signals.date.max().date(), book.spec["benchmark"])
@@ -18,7 +20,7 @@ def view_as_it_was(home: Home, book: Book, signals: pd.DataFrame) -> MarketView:
 def with_reasons(home: Home, book: Book, signals: pd.DataFrame) -> pd.DataFrame:
     signals = signals.copy()
     for _, unwritten in signals[signals.reason.isna()].groupby("provenance"):
-        signals.loc[unwritten.index, "reason"] = render(home, view_as_it_was(home, book, unwritten), unwritten)
+        signals.loc[unwritten.index, "reason"] = render(home, _view_as_it_was(home, book, unwritten), unwritten)
     return signals
 
 
@@ -28,6 +30,6 @@ def render(home: Home, view: MarketView, signals: pd.DataFrame) -> list[str]:
     return [
         analysts[name].reason(view, row, view.columns[ticker], STANCES.index(stance))
         if name in analysts
-        else "This analyst is no longer installed."
+        else UNINSTALLED
         for row, name, ticker, stance in zip(rows, signals.analyst, signals.ticker, signals.stance, strict=True)
     ]

@@ -1,46 +1,83 @@
 """Why a ticker was or was not traded on a day: from its orders back to votes, evidence and source records."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import date
 
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.market.news import recent_headlines
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.reasons import view_as_it_was, with_reasons
+from swarm_pipeline.report.day import mode_of, views
+from swarm_pipeline.report.evidence import Inputs, with_evidence
+from swarm_pipeline.report.records import source_records
+from swarm_pipeline.store.answers import AnswerStore, Exchange
 from swarm_pipeline.store.books import Book
+from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, SIGNALS
-from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
-from swarm_pipeline.store.tables.news import NEWS
-from swarm_pipeline.store.tables.prices import BARS
+from swarm_pipeline.store.tables.deliberation import (
+    ALLOCATIONS,
+    DEBATE_PICKS,
+    DEBATE_ROUNDS,
+    DEBATE_SCORES,
+    PLANS,
+    TRACK_RECORD,
+)
 
-RECORD_COLUMNS = ["kind", "dated", "record", "source", "url"]
+DELIBERATION = (DEBATE_ROUNDS, DEBATE_PICKS, DEBATE_SCORES, PLANS, ALLOCATIONS)
 
 
 @dataclass(frozen=True)
 class Story:
     ticker: str
     day: date
+    mode: str | None  # replay, preview or live
     orders: pd.DataFrame
     fills: pd.DataFrame
     consensus: pd.DataFrame
-    signals: pd.DataFrame
+    deliberation: dict[str, pd.DataFrame]  # the rows that a debate or a committee left, by table
+    signals: pd.DataFrame  # the one that pulled hardest first
+    evidence: pd.DataFrame
+    exchanges: pd.DataFrame  # with a model
     records: pd.DataFrame
+    table_versions: dict[str, int]
+    code_version: str
+    view: MarketView  # of the ticker alone, as it was known
 
 
 def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story:
     """By default for the ticker's latest approved order, else its latest day."""
+    if ticker not in book.tickers:
+        raise SwarmError(f"The book {book.name} has not analysed {ticker}. Try `swarm run --tickers {ticker}`.")
     day = day or _latest_day(book, ticker)
-    orders, fills, consensus, signals = (
-        book.store.read(table, day, day, ticker=[ticker]).sort_values(list(table.key), ignore_index=True)
-        for table in (ORDERS, FILLS, CONSENSUS, SIGNALS)
-    )
+
+    def rows_of(table: Table) -> pd.DataFrame:
+        return book.store.read(table, day, day, ticker=[ticker]).sort_values(list(table.key), ignore_index=True)
+
+    signals = rows_of(SIGNALS)
     if signals.empty:
         raise SwarmError(f"The book {book.name} did not analyse {ticker} on {day}. Try `swarm run --date {day}`.")
-    records = _source_records(view_as_it_was(home, book, signals), ticker)
-    return Story(ticker, day, orders, fills, consensus, with_reasons(home, book, signals), records)
+    inputs = {name: Inputs(home, book, name, ticker, day) for name in signals.provenance.unique()}
+    # The analysts of one run may have started before its last source was fetched.
+    fullest = max(inputs.values(), key=lambda each: (len(each.versions), sum(each.versions.values())))
+    signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
+    consensus = rows_of(CONSENSUS)
+    return Story(
+        ticker,
+        day,
+        mode_of(book, day),
+        rows_of(ORDERS),
+        rows_of(FILLS),
+        consensus.assign(view=views(consensus)),
+        {table.name: rows for table in DELIBERATION if len(rows := rows_of(table))},
+        signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
+        evidence,
+        _exchanges(home, signals),
+        source_records(fullest.alone),
+        fullest.versions,
+        fullest.record.code_version,
+        fullest.alone,
+    )
 
 
 def _latest_day(book: Book, ticker: str) -> date:
@@ -49,27 +86,19 @@ def _latest_day(book: Book, ticker: str) -> date:
         if len(days):
             latest: date = days.max().date()
             return latest
-    raise SwarmError(f"The book {book.name} has not analysed {ticker}. Try `swarm run --tickers {ticker}`.")
+    raise SwarmError(f"The book {book.name} has decided no day yet. Try `swarm run`.")
 
 
-def _source_records(view: MarketView, ticker: str) -> pd.DataFrame:
-    column = view.columns[ticker]
-    records: list[tuple[str | None, ...]] = []
-    bars, filings = view.known(BARS), view.known(FUNDAMENTALS)
-    for bar in bars[bars.column == column].tail(1).itertuples():
-        records.append(("bar", f"{bar.date:%Y-%m-%d}", f"close {bar.close:,.2f}", bar.source, None))
-    for filing in filings[filings.column == column].tail(1).itertuples():
-        url = f"https://www.sec.gov/Archives/edgar/data/{filing.cik}/{filing.accession}-index.htm"
-        records.append(
-            (
-                "filing",
-                f"{filing.filed:%Y-%m-%d}",
-                f"{filing.form} {filing.accession}",
-                filing.source,
-                None if filing.source == "synthetic" else url,
-            )
-        )
-    links = view.known(NEWS, ["url"])[[*NEWS.key, "url"]]
-    for item in recent_headlines(view, view.window.start, column).merge(links).itertuples():
-        records.append(("headline", f"{item.published:%Y-%m-%d %H:%M} UTC", item.title, item.source, item.url))
-    return pd.DataFrame(records, columns=RECORD_COLUMNS)
+def _by_pull(book: Book, signals: pd.DataFrame, day: date) -> pd.DataFrame:
+    signals = signals.merge(book.store.read(TRACK_RECORD, day, day, ["analyst", "weight"]), how="left")
+    pull = (signals.score * signals.confidence * signals.weight.fillna(1)).abs()
+    return signals.loc[pull.sort_values(ascending=False, kind="stable").index]
+
+
+def _exchanges(home: Home, signals: pd.DataFrame) -> pd.DataFrame:
+    asked = signals.dropna(subset="answer")
+    found = AnswerStore(home).find(set(asked.answer)) if len(asked) else {}
+    rows = [
+        {"analyst": each.analyst, **asdict(found[each.answer])} for each in asked.itertuples() if each.answer in found
+    ]
+    return pd.DataFrame(rows, columns=["analyst", *(field.name for field in fields(Exchange))])

@@ -1,0 +1,94 @@
+"""The figures behind one ticker's stored signals, worked out again from the inputs as they were."""
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.analysts.roster import available
+from swarm_pipeline.analysts.scorecard import Scorecard
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.market.feature import Feature
+from swarm_pipeline.market.news import market_tone
+from swarm_pipeline.market.regime import breadth
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.report.reasons import UNINSTALLED
+from swarm_pipeline.report.recent import RecentStore
+from swarm_pipeline.store.books import Book
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.book import PROVENANCE, STANCES
+
+EVIDENCE_COLUMNS = ["analyst", "finding", "value", "score", "weight", "table"]
+CHANGED = "The analyst's code has changed since, so its reason can no longer be worked out."
+ACROSS_TICKERS = (breadth, market_tone)
+RECENT_DAYS = 30  # as far as those look back
+
+
+class Inputs:
+    """Views of one day under one provenance. Most analysts need the ticker alone, and a few need its peers too."""
+
+    def __init__(self, home: Home, book: Book, provenance: str, ticker: str, day: date) -> None:
+        self.record = book.store.read(PROVENANCE, provenance=[provenance]).iloc[0]
+        self.versions: dict[str, int] = json.loads(self.record.table_versions)
+        self._folder, self._book, self._ticker, self._day = home.data, book, ticker, day
+
+    @cached_property
+    def alone(self) -> MarketView:
+        return self._view(Store(self._folder, self.versions), (self._ticker,))
+
+    def behind(self, analyst: Scorecard, signal: Any) -> MarketView | None:
+        """The cheapest view that gives the stored signal again."""
+        for view in self._cheapest_first(analyst):
+            again, cell = analyst.signals(view, view.window), (0, view.columns[self._ticker])
+            found, stored = (again.score[cell], again.confidence[cell]), (signal.score, signal.confidence)
+            if STANCES[again.stance[cell]] == signal.stance and np.allclose(found, stored, 0, 1e-5, equal_nan=True):
+                return view
+        return None
+
+    def _cheapest_first(self, analyst: Scorecard) -> Iterator[MarketView]:
+        # A figure past the end of its scale can be wrong without changing the score, so these are never tried alone.
+        if not any(criterion.feature in ACROSS_TICKERS for criterion in analyst.criteria):
+            yield self.alone
+        yield self._recent
+        yield self._whole
+
+    @cached_property
+    def _recent(self) -> MarketView:
+        store = RecentStore(self._folder, self.versions, calendar.shift(self._day, -RECENT_DAYS))
+        return self._view(store, self._book.tickers)
+
+    @cached_property
+    def _whole(self) -> MarketView:
+        return self._view(Store(self._folder, self.versions), self._book.tickers)
+
+    def _view(self, store: Store, tickers: tuple[str, ...]) -> MarketView:
+        return MarketView(store, tickers, self._day, self._day, self._book.spec["benchmark"])
+
+
+def with_evidence(home: Home, signals: pd.DataFrame, inputs: Mapping[str, Inputs]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The signals with their reasons, and their findings. A model's evidence is its prompt, so it has none here."""
+    analysts, reasons, findings = available(home), [], []
+    for signal in signals.itertuples():
+        analyst = analysts.get(signal.analyst)
+        if pd.notna(signal.reason):
+            reasons.append(signal.reason)
+        elif analyst and (view := inputs[signal.provenance].behind(analyst, signal)):
+            cell = view.window.start, view.columns[signal.ticker]
+            reasons.append(analyst.reason(view, *cell, STANCES.index(signal.stance)))
+            findings += [
+                (analyst.name, str(each), each.value, each.score, each.criterion.weight, _table(each.criterion.feature))
+                for each in analyst.evidence(view, *cell)
+            ]
+        else:
+            reasons.append(CHANGED if analyst else UNINSTALLED)
+    evidence = pd.DataFrame(findings, columns=EVIDENCE_COLUMNS)
+    return signals.assign(reason=reasons), evidence.round({"score": 4})
+
+
+def _table(feature: Feature) -> str | None:
+    return feature.sources[0].name if feature.sources else None

@@ -1,0 +1,109 @@
+"""The source records that a ticker's analysts could read on a day, newest first within each table."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from swarm_pipeline.market import filings, insiders, news
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.report.numbers import compact, count, number, percent, price
+from swarm_pipeline.sources.edgar.submissions import filing_url
+from swarm_pipeline.sources.generator import SOURCE as SYNTHETIC
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
+from swarm_pipeline.store.tables.macro import MACRO
+from swarm_pipeline.store.tables.news import EARNINGS_DATES, FEED_ITEMS, NEWS
+from swarm_pipeline.store.tables.prices import BARS
+
+_TRADE_CODES = {"P": "bought", "S": "sold"}
+
+
+class Record(NamedTuple):
+    table: str
+    dated: str
+    record: str
+    source: str | None
+    url: str | None = None
+
+
+def source_records(view: MarketView) -> pd.DataFrame:
+    """Of a view of one ticker on one day."""
+    kinds = (_bar, _accounts, _events, _sections, _insider_trades, _headlines, _earnings, _feed_items, _macro)
+    return pd.DataFrame([record for kind in kinds for record in kind(view)], columns=Record._fields)
+
+
+def _bar(view: MarketView) -> Iterator[Record]:
+    for bar in view.known(BARS).tail(1).itertuples():
+        prices = ", ".join(f"{name} {price(getattr(bar, name))}" for name in ("open", "high", "low", "close"))
+        yield Record(BARS.name, f"{bar.date:%Y-%m-%d}", f"{prices}, volume {compact(bar.volume)}", bar.source)
+
+
+def _accounts(view: MarketView) -> Iterator[Record]:
+    for filing in view.known(FUNDAMENTALS).tail(1).itertuples():
+        figures = f"revenue {compact(filing.revenue_ttm)} and net income {compact(filing.net_income_ttm)}"
+        yield _filing(FUNDAMENTALS, filing, f"{figures} {filing.currency} in the year to {filing.period_end:%Y-%m-%d}")
+
+
+def _events(view: MarketView) -> Iterator[Record]:
+    index = _within(view, view.known(FILINGS), filings.EVENT_WINDOW)
+    for filing in index[index.form == "8-K"].fillna({"items": "unknown"}).itertuples():
+        yield _filing(FILINGS, filing, f"items {filing.items.replace(',', ', ')}")
+
+
+def _sections(view: MarketView) -> Iterator[Record]:
+    known = view.known(FILING_SECTIONS, ["form", "changed", "new_text", "source"])
+    for section in _within(view, known, filings.SECTION_LIFE).drop_duplicates("section").itertuples():
+        novelty = f", {percent(section.changed, 0)} new" if pd.notna(section.changed) else ""
+        excerpt = f": “{section.new_text}”" if pd.notna(section.new_text) and section.new_text else ""
+        yield _filing(FILING_SECTIONS, section, section.section.replace("_", " ") + novelty + excerpt)
+
+
+def _insider_trades(view: MarketView) -> Iterator[Record]:
+    trades = _within(view, view.known(INSIDER_TRADES), insiders.WINDOW)
+    for trade in trades[trades.code.isin(_TRADE_CODES)].fillna({"owners": "An insider"}).itertuples():
+        deal = f"{_TRADE_CODES[trade.code]} {count(abs(trade.shares))} at {price(trade.price)}"
+        yield _filing(INSIDER_TRADES, trade, f"{trade.owners} {deal}{' under a plan' * (trade.planned is True)}")
+
+
+def _headlines(view: MarketView) -> Iterator[Record]:
+    links = view.known(NEWS, ["url"])[[*NEWS.key, "url"]]
+    for item in news.recent_headlines(view, view.window.start, 0).merge(links).itertuples():
+        yield _item(NEWS, item)
+
+
+def _earnings(view: MarketView) -> Iterator[Record]:
+    announced = view.known(EARNINGS_DATES)
+    for each in announced[announced.earnings_date >= pd.Timestamp(view.end)].itertuples():
+        due = f"earnings are due on {each.earnings_date:%Y-%m-%d}"
+        yield Record(EARNINGS_DATES.name, f"{each.seen:%Y-%m-%d}", due, each.source)
+
+
+def _feed_items(view: MarketView) -> Iterator[Record]:
+    items = _within(view, view.known(FEED_ITEMS), news.WEEK)
+    sectors = items.sectors.fillna("")
+    for item in items[(sectors == "") | sectors.str.contains(view.companies.sector.iloc[0], regex=False)].itertuples():
+        yield _item(FEED_ITEMS, item)
+
+
+def _macro(view: MarketView) -> Iterator[Record]:
+    releases = view.known(MACRO).sort_values(["series", "period", "released"])
+    for each in releases.drop_duplicates("series", keep="last").itertuples():
+        reading = f"{each.series} {number(each.value)} for {each.period:%Y-%m-%d}{', revised' * (each.revised is True)}"
+        yield Record(MACRO.name, f"{each.released:%Y-%m-%d}", reading, each.source)
+
+
+def _within(view: MarketView, known: pd.DataFrame, days: int) -> pd.DataFrame:
+    return known[known.row > view.window.start - days].iloc[::-1]
+
+
+def _filing(table: Table, row: Any, content: str) -> Record:
+    url = None if row.source == SYNTHETIC else filing_url(row.cik, row.accession)
+    form = f"Form {row.form}" if str(row.form).startswith("4") else row.form
+    return Record(table.name, f"{row.filed:%Y-%m-%d}", f"{form} {row.accession}: {content}", row.source, url)
+
+
+def _item(table: Table, item: Any) -> Record:
+    headline = f"{item.title} (tone {number(item.tone, signed=True)})"
+    return Record(table.name, f"{item.published:%Y-%m-%d %H:%M} UTC", headline, item.source, item.url)
