@@ -10,21 +10,22 @@ from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings.llm import COMMITTEE_ROLES
-from swarm_pipeline.core.settings.presets import PRESETS
+from swarm_pipeline.core.settings.presets import ON_REQUEST, PRESETS
 
 
-def built_in() -> dict[str, Scorecard]:
+def built_in(without: Collection[str] = ()) -> dict[str, Scorecard]:
     found = [
         import_module(f"{package.__name__}.{module.name}").analyst
         for package in (investors, specialists)
         for module in pkgutil.iter_modules(package.__path__)
+        if module.name not in without
     ]
     return {analyst.name: analyst for analyst in found}
 
 
-def available(home: Home) -> dict[str, Scorecard]:
+def available(home: Home, without: Collection[str] = ()) -> dict[str, Scorecard]:
     """In order of name."""
-    analysts = built_in()
+    analysts = built_in(without)
     origins = dict.fromkeys(analysts, "the built-in roster")
     for analyst, origin, _ in plugins(home):
         if analyst.name in analysts:
@@ -35,11 +36,13 @@ def available(home: Home) -> dict[str, Scorecard]:
 
 def roster(home: Home) -> tuple[Scorecard, ...]:
     """Those that the settings name, else the preset's and the user's own, in order of name."""
-    settings, analysts = home.settings, available(home)
+    settings, presets_own = home.settings, PRESETS[home.settings.preset].analysts
     named = {*settings.analysts, *settings.consensus.weights, *(settings.llm.models.keys() - COMMITTEE_ROLES)}
-    if unknown := named - set(analysts):
-        raise SwarmError(f"There is no analyst {', '.join(sorted(unknown))}. Choose from: {', '.join(analysts)}.")
-    presets_own = PRESETS[settings.preset].analysts
+    analysts = available(home, ON_REQUEST - {*settings.analysts, *presets_own})
+    if unknown := named - set(analysts) - ON_REQUEST:
+        raise SwarmError(
+            f"There is no analyst {', '.join(sorted(unknown))}. Choose from: {', '.join(available(home))}."
+        )
     chosen = settings.analysts or ({*presets_own, *revisions(home, analysts)} if presets_own else analysts)
     return tuple(analyst for name, analyst in analysts.items() if name in chosen)
 

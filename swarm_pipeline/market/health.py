@@ -37,10 +37,15 @@ def day_problems(view: MarketView) -> dict[int, str]:
     expected = ever_priced | np.isin(np.arange(len(view.days)), unfetched)
     stale = f"the benchmark {view.benchmark} has no bar for the previous trading day"
     problems = dict.fromkeys(np.flatnonzero(expected & ~has_bar).tolist(), stale)
+    return problems | failed_checks(view)
+
+
+def failed_checks(view: MarketView) -> dict[int, str]:
     verdicts = view.known(VERDICTS)
-    for verdict in verdicts[~verdicts.passed].itertuples():
-        problems[verdict.row] = f"the {verdict.table} table failed its checks ({verdict.reason})"
-    return problems
+    return {
+        verdict.row: f"the {verdict.table} table failed its checks ({verdict.reason})"
+        for verdict in verdicts[~verdicts.passed].itertuples()
+    }
 
 
 def missing_bars(store: Store, tickers: tuple[str, ...], start: date, end: date) -> pd.DataFrame:

@@ -153,3 +153,8 @@ class MarketView:
 def hindsight(view: MarketView) -> Tape:
     """Each day's own bar, for the simulator and for scoring past calls. It is the future to that day's decision."""
     return view._tape
+
+
+def inputs(view: MarketView) -> Store:
+    """For tables too large to read whole. The caller has to keep each day from what it could not know."""
+    return view._store

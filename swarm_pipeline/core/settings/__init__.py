@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, field_validator
 
+from swarm_pipeline.core.settings.condor import CondorSettings
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
+from swarm_pipeline.core.settings.day import DaySettings
 from swarm_pipeline.core.settings.execution import ExecutionSettings
 from swarm_pipeline.core.settings.limits import Costs, Limits, Tickers
 from swarm_pipeline.core.settings.llm import LlmSettings
@@ -30,6 +32,8 @@ class Settings(Section):
     limit_overrides: Limits = Field(Limits(), alias="limits")
     costs: Costs = Costs()
     consensus: ConsensusSettings = ConsensusSettings()
+    condor: CondorSettings = CondorSettings()
+    day: DaySettings = DaySettings()
     llm: LlmSettings = LlmSettings()
     sources: SourceSettings = SourceSettings()
     execution: ExecutionSettings = ExecutionSettings()
@@ -51,6 +55,8 @@ class Settings(Section):
 
     def deciding(self) -> dict[str, Any]:
         """The settings that bear on a decision, other than the universe and the roster."""
-        chosen = self.model_dump(mode="json", include={"preset", "benchmark", "starting_cash", "costs", "consensus"})
+        # A preset's own section, where it has one, bears its name.
+        names = {"preset", "benchmark", "starting_cash", "costs", "consensus", self.preset}
+        chosen = self.model_dump(mode="json", include=names)
         llm = self.llm.model_dump(mode="json", include={"model"})
         return chosen | {"limits": self.limits.model_dump(mode="json"), "llm": llm}

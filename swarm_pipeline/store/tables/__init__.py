@@ -1,10 +1,21 @@
 """Every table, each declared once."""
 
-from swarm_pipeline.store.tables import companies, filings, fundamentals, macro, news, options, prices, quality
+from swarm_pipeline.store.tables import (
+    companies,
+    filings,
+    fundamentals,
+    intraday,
+    macro,
+    news,
+    options,
+    prices,
+    quality,
+)
 
 INPUT_TABLES = (
     prices.BARS,
     prices.ACTIONS,
+    intraday.INTRADAY_BARS,
     companies.COMPANIES,
     companies.MEMBERSHIP,
     fundamentals.FUNDAMENTALS,

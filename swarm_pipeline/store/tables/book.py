@@ -1,5 +1,6 @@
 """The derived tables. Each book has its own."""
 
+from swarm_pipeline.core.condors import CLOSE, OPEN
 from swarm_pipeline.store.table import (
     COUNT,
     DATE,
@@ -14,6 +15,8 @@ from swarm_pipeline.store.table import (
     present,
 )
 from swarm_pipeline.store.tables.deliberation import DELIBERATION_TABLES
+from swarm_pipeline.store.tables.intraday import DAY_TRADES, INTRADAY_VOTES
+from swarm_pipeline.store.tables.options import CONDORS
 
 STANCES = ("abstain", "failed", "bearish", "neutral", "bullish")
 _ACTIONS = ("buy", "sell", "short", "cover")
@@ -76,7 +79,7 @@ ORDERS = Table(
     dated_by="date",
     expectations=(
         *map(present, ("ticker", "action", "quantity", "status", "reason")),
-        one_of("action", *_ACTIONS),
+        one_of("action", *_ACTIONS, OPEN, CLOSE),
         one_of("status", "approved", "refused"),
         between("quantity", 0),
         *map(positive, ("price", "stop", "target")),
@@ -100,7 +103,7 @@ FILLS = Table(
     },
     key=("date", "sequence"),
     dated_by="date",
-    expectations=(one_of("action", *_ACTIONS), positive("quantity"), positive("price"), between("fees", 0)),
+    expectations=(one_of("action", *_ACTIONS), positive("quantity"), between("price", 0), between("fees", 0)),
 )
 
 CASHFLOWS = Table(
@@ -151,4 +154,17 @@ PROVENANCE = Table(
     key=("provenance",),
 )
 
-BOOK_TABLES = (SIGNALS, CONSENSUS, ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY, DECISIONS, *DELIBERATION_TABLES)
+BOOK_TABLES = (
+    SIGNALS,
+    CONSENSUS,
+    ORDERS,
+    FILLS,
+    CASHFLOWS,
+    POSITIONS,
+    EQUITY,
+    DECISIONS,
+    CONDORS,
+    INTRADAY_VOTES,
+    DAY_TRADES,
+    *DELIBERATION_TABLES,
+)

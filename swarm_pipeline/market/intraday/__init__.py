@@ -1,0 +1,1 @@
+"""Five-minute bars as they could be known at each of a day's decisions."""

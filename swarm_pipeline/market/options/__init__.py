@@ -1,0 +1,1 @@
+"""Option chains, stored or modelled, with their greeks and features."""

@@ -1,0 +1,76 @@
+"""Each session's closing chain. Row D holds D's own, which is the future to that day's decision."""
+
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.options import Chain
+from swarm_pipeline.core.settings.condor import CondorSettings
+from swarm_pipeline.market.options import modelled
+from swarm_pipeline.market.options.quoted import QuotedChain
+from swarm_pipeline.market.view import MarketView, hindsight, inputs
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.macro import MACRO
+from swarm_pipeline.store.tables.options import OPTION_CHAINS
+
+GAP_DAYS = 5  # sessions after a stored chain in which a missing one is a gap, and is not modelled
+_COLUMNS = ("date", "expiry", "right", "strike", "bid", "ask", "delta", "spot")
+
+
+def chain_days(store: Store, ticker: str, end: date | None = None) -> list[date]:
+    return sorted(pc.unique(store.read_arrow(OPTION_CHAINS, None, end, ["date"], ticker=[ticker])["date"]).to_pylist())
+
+
+class StoredChains:
+    """One ticker's, read a month at a time, since years of them would not fit in memory."""
+
+    def __init__(self, store: Store, ticker: str, end: date) -> None:
+        self._store, self._ticker, self._end = store, ticker, end
+        self.days = chain_days(store, ticker, end)
+        self._known = set(self.days)
+        self._month: dict[date, QuotedChain] = {}
+
+    def on(self, day: date) -> QuotedChain | None:
+        if day in self._known and day not in self._month:
+            last = min(day + timedelta(days=31), self._end)
+            rows = self._store.read(OPTION_CHAINS, day, last, _COLUMNS, ticker=[self._ticker])
+            self._month = {
+                each.date(): QuotedChain(self._ticker, each.date(), own) for each, own in rows.groupby("date")
+            }
+        return self._month.get(day)
+
+
+class Archive:
+    """For a view of the underlying alone. Whether a day is modelled never depends on a later one."""
+
+    def __init__(self, view: MarketView, settings: CondorSettings) -> None:
+        self._view, self._settings = view, settings
+        self._stored = StoredChains(inputs(view), settings.underlying, view.end)
+        bars = hindsight(view)
+        self._closes = (
+            pd.Series(bars.close[:, view.columns[settings.underlying]], bars.days.tolist()).dropna().to_dict()
+        )
+        after = calendar.all_days().searchsorted(np.array(self._stored.days, "datetime64[D]"))
+        self._gaps = set(calendar.all_days()[np.add.outer(after, np.arange(GAP_DAYS + 1))].ravel().tolist())
+
+    def on(self, day: date) -> Chain | None:
+        kind = self._settings.chains
+        if kind == "stored" or (kind == "auto" and day in self._gaps):
+            return self._stored.on(day)
+        close, vix = self._closes.get(day), self._vix.get(day, 0)
+        can_model = self._settings.underlying == modelled.TICKER and vix > 0
+        return modelled.ModelledChain(day, close, vix) if close and can_model else None
+
+    def close(self, day: date) -> float | None:
+        """The underlying's, from its bar."""
+        return self._closes.get(day)
+
+    @cached_property
+    def _vix(self) -> dict[date, float]:
+        rows = inputs(self._view).read(MACRO, end=self._view.end, series=["VIXCLS"])
+        rows = rows[rows.released == rows.period]
+        return dict(zip(rows.period.dt.date, rows.value, strict=True))
