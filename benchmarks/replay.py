@@ -1,0 +1,73 @@
+"""Replays given weights through the gate and the simulator: a 15-name book out of 500 tickers, over 2,520 days.
+
+`python benchmarks/replay.py HOME --prepare` stores the bars. Without the flag it prints the CPU seconds of each repeat.
+"""
+
+import argparse
+import json
+import time
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.weights import replay_weights, view_for
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.book import EQUITY, FILLS
+from swarm_pipeline.store.tables.prices import BARS
+
+TICKERS, DAYS, HELD = [f"ZZ{number:03}" for number in range(500)], 2520, 15
+# Every rule still runs, but none binds, so that the book is the one that was given.
+SETTINGS = {
+    "starting_cash": 1e7,
+    "costs": {"spread_bp": 0, "fee_bp": 5},
+    "limits": {
+        **dict.fromkeys(["max_daily_loss", "max_weekly_loss", "max_drawdown", "stop_loss", "trail"], 0.99),
+        **{"max_positions": 100, "max_entries_per_day": 100, "max_sector": 1, "cash_reserve": 0, "min_price": 0},
+        "reward_to_risk": 100,
+    },
+}
+
+
+def trading_days() -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(calendar.trading_days(date(2010, 1, 4), date(2024, 12, 31))[:DAYS])
+
+
+def prepare(home: Home) -> None:
+    closes = 100 * np.exp(np.random.default_rng(1).normal(3e-4, 0.018, (DAYS, len(TICKERS))).cumsum(axis=0))
+    opens = np.vstack([closes[:1], closes[:-1]])
+    bars = {"open": opens, "high": np.fmax(opens, closes), "low": np.fmin(opens, closes), "close": closes}
+    rows = pd.DataFrame({name: grid.ravel() for name, grid in bars.items()})
+    cells = {"date": trading_days().repeat(len(TICKERS)), "ticker": TICKERS * DAYS}
+    Store(home.data).upsert(BARS, rows.assign(**cells, volume=1e9, as_traded=True, source="benchmark"))
+
+
+def changes() -> pd.DataFrame:
+    noise = pd.DataFrame(np.random.default_rng(2).normal(size=(DAYS, len(TICKERS))), trading_days(), TICKERS)
+    weights = (noise.ewm(span=60).mean().rank(axis=1, ascending=False) <= HELD) * 0.05
+    return weights.where(weights != weights.shift(fill_value=0))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home")
+    parser.add_argument("--prepare", action="store_true")
+    parser.add_argument("--repeats", type=int, default=1)
+    arguments = parser.parse_args()
+    home = Home.open(arguments.home, **SETTINGS)
+    if arguments.prepare:
+        prepare(home)
+        return
+    weights = changes()
+    view, seconds = view_for(home, weights), []
+    for _ in range(arguments.repeats):
+        started = time.process_time()
+        tables = replay_weights(home, weights, view).tables
+        seconds.append(round(time.process_time() - started, 3))
+    print(json.dumps({"cpu_s": seconds, "orders": len(tables[FILLS]), "final_equity": tables[EQUITY].equity.iloc[-1]}))
+
+
+if __name__ == "__main__":
+    main()

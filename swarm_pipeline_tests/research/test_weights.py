@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.weights import replay_weights
+from swarm_pipeline.store.tables.book import EQUITY, FILLS, ORDERS
+from swarm_pipeline_tests.builders import store_closes
+
+
+@pytest.fixture
+def days(store):
+    return store_closes(store, AAA=[100.0] * 32 + [110.0] * 3, BBB=[50.0] * 35)[30:35]
+
+
+def test_weights_fill_at_the_open_pass_the_gate_and_are_kept_where_missing(days):
+    weights = pd.DataFrame({"aaa": [0.05, np.nan, 0], "BBB": [0.5, np.nan, np.nan]}, [days[0], days[1], days[4]])
+    tables = replay_weights(Home.open(costs={"spread_bp": 0, "fee_bp": 0}), weights).tables
+    fills = tables[FILLS][["ticker", "action", "quantity", "price"]].to_numpy().tolist()
+    assert fills == [["BBB", "buy", 160, 50], ["AAA", "buy", 50, 100], ["AAA", "sell", 50, 110]]
+    assert "8% position cap" in tables[ORDERS].reason[0]
+    assert tables[EQUITY].equity.tolist() == [100_000, 100_000, 100_500, 100_500, 100_500]
+
+
+@pytest.mark.parametrize(
+    ("index", "values", "complaint"),
+    [
+        (["2024-02-15", "2024-02-17"], [0.1, 0.1], "not a trading day"),
+        (["2024-02-15", "2024-02-15"], [0.1, 0.1], "one row for each day"),
+        (["2024-02-15"], [np.inf], "infinite"),
+    ],
+)
+def test_unusable_weights_are_refused(home, days, index, values, complaint):
+    with pytest.raises(SwarmError, match=complaint):
+        replay_weights(home, pd.DataFrame({"AAA": values}, index))
