@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -63,6 +64,8 @@ class Table:
     key: tuple[str, ...]  # unique, and never null
     dated_by: str | None = None  # the column that windows and knowability go by
     known_same_day: bool = False  # a date otherwise counts from the next trading day
+    known_from: str | None = None  # a column that states the first day to see each row, in place of that rule
+    filled_later: tuple[str, ...] = ()  # date columns that are still empty until their own day comes
     expectations: tuple[Expectation, ...] = field(default=(), repr=False)
 
     @cached_property
@@ -73,7 +76,9 @@ class Table:
         """The first trading day whose decision may see each row, or NaT for never. This is the no-time-travel rule."""
         assert self.dated_by, f"{self.name} is not dated"
         stamps = rows[self.dated_by]
-        if self.columns[self.dated_by] == MOMENT:
+        if self.known_from:
+            earliest = rows[self.known_from].to_numpy("datetime64[D]")
+        elif self.columns[self.dated_by] == MOMENT:
             local = stamps.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
             earliest = (local - pd.Timedelta(calendar.CUT_OFF.isoformat())).dt.ceil("D").to_numpy("datetime64[D]")
         else:
@@ -81,6 +86,13 @@ class Table:
         days = calendar.all_days()
         knowable: calendar.Days = np.append(days, np.datetime64("NaT"))[days.searchsorted(earliest)]
         return knowable
+
+    def known_by(self, rows: pd.DataFrame, moment: datetime) -> pd.Series:
+        """Whether a decision at `moment`, on a trading day and from its cut-off on, may see each row."""
+        if self.dated_by and self.columns[self.dated_by] == MOMENT and not self.known_from:
+            return rows[self.dated_by] <= moment
+        known = self.knowable_from(rows) <= np.datetime64(moment.date()) if self.dated_by else True
+        return pd.Series(known, rows.index, bool)
 
     def to_arrow(self, rows: pd.DataFrame) -> pa.Table:
         """Rows in the declared types. A column that they lack is null."""

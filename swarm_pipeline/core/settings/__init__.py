@@ -58,5 +58,5 @@ class Settings(Section):
         # A preset's own section, where it has one, bears its name.
         names = {"preset", "benchmark", "starting_cash", "costs", "consensus", self.preset}
         chosen = self.model_dump(mode="json", include=names)
-        llm = self.llm.model_dump(mode="json", include={"model"})
+        llm = self.llm.deciding()
         return chosen | {"limits": self.limits.model_dump(mode="json"), "llm": llm}

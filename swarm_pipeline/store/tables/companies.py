@@ -17,5 +17,6 @@ MEMBERSHIP = Table(
     key=("ticker", "start"),
     dated_by="start",
     known_same_day=True,
+    filled_later=("end",),
     expectations=(at_least("end", "start"),),
 )

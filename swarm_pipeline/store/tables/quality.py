@@ -12,6 +12,7 @@ REJECTS = Table(
     {"table": TEXT, "key": TEXT, "ticker": TEXT, "date": DATE, "blocks_from": DATE, "reason": TEXT, "row": TEXT},
     key=("table", "key"),
     dated_by="date",
+    known_from="blocks_from",
 )
 
 VERDICTS = Table(
