@@ -27,6 +27,7 @@ class Plugin(NamedTuple):
     analyst: Scorecard
     origin: str
     revision: str  # changes with its code
+    module: str
 
 
 def plugins(home: Home) -> list[Plugin]:
@@ -43,7 +44,7 @@ def _from_file(file: Path, source: bytes) -> Plugin:
     sys.modules[module.__name__] = module  # dataclasses look their module up
     with _blaming(str(file)):
         exec(compile(source, file, "exec"), vars(module))
-    return _checked(vars(module).get("analyst"), str(file), source)
+    return _checked(vars(module).get("analyst"), str(file), source, module.__name__)
 
 
 def _from_entry_point(entry: EntryPoint) -> Plugin:
@@ -52,10 +53,10 @@ def _from_entry_point(entry: EntryPoint) -> Plugin:
         loaded = entry.load()
         source = Path(str(sys.modules[entry.module].__file__)).read_bytes()
     release = entry.dist.version if entry.dist else ""
-    return _checked(getattr(loaded, "analyst", loaded), origin, source + release.encode())
+    return _checked(getattr(loaded, "analyst", loaded), origin, source + release.encode(), entry.module)
 
 
-def _checked(analyst: object, origin: str, source: bytes) -> Plugin:
+def _checked(analyst: object, origin: str, source: bytes, module: str) -> Plugin:
     if not isinstance(analyst, Scorecard):
         raise SwarmError(f"There is no analyst in {origin}. It must set `analyst = Scorecard(name, style, criteria)`.")
     if not (isinstance(analyst.name, str) and _NAME.fullmatch(analyst.name)):
@@ -68,7 +69,7 @@ def _checked(analyst: object, origin: str, source: bytes) -> Plugin:
         raise SwarmError(f"The analyst in {origin} needs a list of one or more `Criterion(feature, bad, good)`.")
     guarded = tuple(replace(each, feature=_guarded(each.feature, origin)) for each in criteria)
     revision = hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:12]
-    return Plugin(replace(analyst, criteria=guarded), origin, revision)
+    return Plugin(replace(analyst, criteria=guarded), origin, revision, module)
 
 
 def _guarded(feature: Feature, origin: str) -> Feature:

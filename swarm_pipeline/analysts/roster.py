@@ -27,7 +27,7 @@ def available(home: Home, without: Collection[str] = ()) -> dict[str, Scorecard]
     """In order of name."""
     analysts = built_in(without)
     origins = dict.fromkeys(analysts, "the built-in roster")
-    for analyst, origin, _ in plugins(home):
+    for analyst, origin, *_ in plugins(home):
         if analyst.name in analysts:
             raise SwarmError(f"The name {analyst.name} is in both {origins[analyst.name]} and {origin}. Rename yours.")
         analysts[analyst.name], origins[analyst.name] = analyst, origin
