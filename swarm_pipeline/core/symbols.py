@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from swarm_pipeline.core.errors import SwarmError
 
-TICKER_PATTERN = r"^[A-Z0-9][A-Z0-9-]{0,11}$"
+TICKER_PATTERN = r"^[A-Z0-9](?:[A-Z0-9-]{0,10}[A-Z0-9])?$"
 
 
 def canonical(symbol: str) -> str:

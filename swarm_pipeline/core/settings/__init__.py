@@ -1,5 +1,6 @@
 """The contents of swarm.toml."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, field_validator
@@ -14,16 +15,22 @@ from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.core.settings.research import ResearchSettings
 from swarm_pipeline.core.settings.section import Section
 from swarm_pipeline.core.settings.sources import SourceSettings
-from swarm_pipeline.core.symbols import canonical
+from swarm_pipeline.core.symbols import TICKER_PATTERN, canonical
 
 
 def _names(names: object) -> object:
     return names.lower().replace(",", " ").split() if isinstance(names, str) else names
 
 
+def _one_ticker(symbol: str) -> str:
+    if not re.fullmatch(TICKER_PATTERN, ticker := canonical(symbol)):
+        raise ValueError(f"{symbol!r} is not a ticker; write it like SPY")
+    return ticker
+
+
 class Settings(Section):
     tickers: Tickers = ()
-    benchmark: Annotated[str, AfterValidator(canonical)] = "SPY"
+    benchmark: Annotated[str, AfterValidator(_one_ticker)] = "SPY"
     preset: str = "swing"
     analysts: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()  # none means all
     broker: Literal["simulated", "alpaca"] = "simulated"
