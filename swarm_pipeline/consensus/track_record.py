@@ -16,6 +16,8 @@ from swarm_pipeline.market.grids import divide
 from swarm_pipeline.market.view import MarketView
 
 LARGEST_MOVE = 1000  # basis points: one takeover must not make a reputation
+IDLE_DAYS = 5  # every record starts with these, on which it earned nothing
+MOST_SKILL = 20
 LEAST_RANKED = 3
 DECIMALS = 4
 
@@ -78,7 +80,9 @@ class TrackRecord:
             for score, returns in zip(self._scores, self._returns, strict=True)
         ]
         payoffs = np.rint(earned / np.maximum(self._judged.sum(axis=2), 1))
-        return np.nan_to_num(divide(self._so_far(payoffs), np.sqrt(self._so_far(payoffs**2))))
+        total, squares, days = map(self._so_far, (payoffs, payoffs**2, self._judged.any(axis=2)))
+        error = np.sqrt(squares - total.astype(float) ** 2 / (days + IDLE_DAYS))
+        return np.nan_to_num(divide(total, error)).clip(-MOST_SKILL, MOST_SKILL)
 
     def _so_far(self, by_judged_day: Grid) -> Grid:
         """From analysts by judged days, to each day's total over its lookback."""
