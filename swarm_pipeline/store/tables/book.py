@@ -33,6 +33,7 @@ SIGNALS = Table(
         "confidence": SCORE,
         "reason": TEXT,  # null where the scorecard can render it
         "answer": TEXT,  # the key of the stored prompt and reply, where a model was asked
+        "answer_age": COUNT,  # trading days since the evidence that the model saw
         "provenance": TEXT,
     },
     key=("date", "ticker", "analyst"),
