@@ -17,16 +17,16 @@ from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, read_any_sheet
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 
-# Among them are Alpaca's letters, Nasdaq's "Close/Last" and Stooq's Polish.
+# Among them are Alpaca's letters, Nasdaq's "Close/Last" and Stooq's Polish and German brokers'.
 _HEADINGS = {
     "date": "trade date, trading date, trading day, session date, ex date, ex dividend date, effective date, day, "
     "datetime, timestamp, time, t, dt, as of date, data, datum",
-    "open": "open price, opening price, opening, px open, o, otwarcie",
-    "high": "high price, day high, highest, max, px high, h, najwyzszy",
-    "low": "low price, day low, lowest, min, px low, l, najnizszy",
-    "close": "close price, closing price, closing, close/last, last, last price, px last, price, c, zamkniecie",
+    "open": "open price, opening price, opening, px open, o, otwarcie, eröffnung",
+    "high": "high price, day high, highest, max, px high, h, najwyzszy, hoch",
+    "low": "low price, day low, lowest, min, px low, l, najnizszy, tief",
+    "close": "close price, closing price, closing, close/last, last, last price, px last, price, c, zamkniecie, schluss",
     "adj_close": "adjusted close, adj close price, adjusted close price, close adj, adjusted",
-    "volume": "vol, total volume, trading volume, shares traded, px volume, v, wolumen",
+    "volume": "vol, total volume, trading volume, shares traded, px volume, v, wolumen, volumen",
     "dividend": "dividends, dividend amount, cash dividend, cash amount, div cash, div",
     "split": "stock splits, stock split, splits, split ratio, split factor, split coefficient, ratio",
     "action": "type, action type, event",
@@ -77,6 +77,8 @@ def _read(files: Sequence[File], options: ImportOptions) -> tuple[Parts, Parts, 
 
 
 def _by_ticker(sheet: Sheet, read: Callable[[Sheet], dict[str, pd.Series]]) -> Iterable[tuple[str, pd.DataFrame]]:
+    if "ticker" not in sheet and _names_are_tickers(sheet):
+        sheet.rows["ticker"] = sheet.text("name")
     tickers = sheet.tickers() if "ticker" in sheet else None
     rows = pd.DataFrame({"date": sheet.days("date"), **read(sheet), "complaint": sheet.complaints}, copy=False)
     groups = [(sheet.own_ticker(), rows)] if tickers is None else list(rows.groupby(tickers, dropna=False))
@@ -85,15 +87,35 @@ def _by_ticker(sheet: Sheet, read: Callable[[Sheet], dict[str, pd.Series]]) -> I
     return groups
 
 
+def _names_are_tickers(sheet: Sheet) -> bool:
+    names = pd.Series(sheet.text("name").dropna().unique(), dtype="str")
+    return len(names) > 1 and bool(names.str.fullmatch(r"[A-Z]{1,5}([-.][A-Z])?").all())
+
+
 def _prices(sheet: Sheet) -> dict[str, pd.Series]:
     if missing := [name for name in PRICES if name not in sheet]:
         raise SwarmError(f"{sheet.file} has no column for {', '.join(missing)}. Bars need all four prices.")
+    _move_remarks(sheet)
     # A column with nothing in it does not say that nothing happened.
     optional = [name for name in ("adj_close", "dividend", "split") if name in sheet and sheet.rows[name].count()]
     return {
         name: _ratios(sheet, name) if name == "split" else sheet.numbers(name)
         for name in (*PRICES, "volume", *optional)
     }
+
+
+def _move_remarks(sheet: Sheet) -> None:
+    """Yahoo's web table has rows such as `0.24 Dividend` and `4:1 Stock Splits` among its prices."""
+    if (
+        sheet.rows["open"].dtype != "str"
+        or not (alone := sheet.rows["close"].isna() & sheet.rows["open"].notna()).any()
+    ):
+        return
+    for name, words in (("dividend", "Dividend"), ("split", "Stock Splits?")):
+        values = sheet.text("open")[alone].str.extract(rf"^(\S+) *{words}$")[0].dropna()
+        if len(values):
+            sheet.rows[name] = sheet.text(name).fillna(values)
+            sheet.rows.loc[values.index, "open"] = None
 
 
 def _require_daily(sheet: Sheet, dates: pd.Series) -> None:

@@ -1,5 +1,7 @@
 """Dates and times as people write them: ISO, day or month first, month names, zones, epochs and Excel's day counts."""
 
+import re
+
 import pandas as pd
 
 from swarm_pipeline.core import calendar
@@ -75,12 +77,17 @@ def _counted(text: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 def _written(text: pd.Series, day_first: bool | None) -> pd.Series:
     text = text.str.replace(r"^(\d{8})\.0$", r"\1", regex=True).str.replace(r"^(\d{8})(\d{4,6})$", r"\1T\2", regex=True)
+    text = text.str.replace(r"^(\d{4})[-: ]?Q([1-4])$|^Q([1-4])[-/ ]?(\d{4})$", _first_day_of_quarter, regex=True)
     text = _year_first(text, day_first).fillna(text)
     # A zone that is left by now is one that is not known here, and its time must not be taken for a local one.
     text = text.mask(text.str.contains(rf"{_CLOCK}.*(?:[-+Z]|[A-Z]{{3}})") | text.str.fullmatch(r"\d{1,7}(?:\.\d+)?"))
     wall = _within_reason(pd.to_datetime(text.where(text.str.match(r"\d{4}")), format="ISO8601", errors="coerce"))
     others = text.where(wall.isna() & text.str.contains(_SPELLED_OUT))
     return wall.fillna(_within_reason(pd.to_datetime(others, format="mixed", errors="coerce")))
+
+
+def _first_day_of_quarter(found: re.Match[str]) -> str:
+    return f"{found[1] or found[4]}-{int(found[2] or found[3]) * 3 - 2:02}-01"
 
 
 def _year_first(text: pd.Series, day_first: bool | None) -> pd.Series:

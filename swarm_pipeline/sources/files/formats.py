@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -10,7 +11,6 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import orjson
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -19,10 +19,13 @@ import pyarrow.parquet
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.symbols import TICKER_PATTERN
 from swarm_pipeline.sources.files.finding import File, check_size
+from swarm_pipeline.sources.files.ticker_names import as_ticker
 from swarm_pipeline.sources.files.yahoo_chart import chart_table
 
 TOP_ROWS = 60  # how far down a header may be
 OVERFLOW = -1  # labels the cells of rows that are wider than their header
+
+_DAMAGE = (ValueError, LookupError, TypeError, OSError, SyntaxError, RecursionError, csv.Error, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -47,28 +50,30 @@ def candidates(file: File, encoding: str) -> Iterator[Cells]:
             yield from map(_from_frame, _json_tables(_json(content.decode(encoding))))
         else:
             content = content.decode(encoding).encode()
-            yield from _delimited(content)
+            yield from _delimited(file, content)
     except UnicodeError:
         raise SwarmError(f"{file} is not UTF-8 text. Name its encoding, as in --encoding cp1252 or utf-16.") from None
-    except (ValueError, LookupError, TypeError, OSError, SyntaxError, csv.Error, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         raise SwarmError(f"{file} is damaged or is not what its name says ({error}). Export it again.") from None
 
 
-def _delimited(content: bytes) -> Iterator[Cells]:
+def _delimited(file: File, content: bytes) -> Iterator[Cells]:
     lines = list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), TOP_ROWS))
     for separator in ",;\t|":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         top = [(row, reader.line_num) for row in reader]
         extents = [(len("".join(lines[:end]).encode()), len(row)) for row, end in top]
-        yield Cells([row for row, _ in top], partial(_rows_below, content, separator, extents), separator)
+        yield Cells([row for row, _ in top], partial(_rows_below, file, content, separator, extents), separator)
 
 
-def _rows_below(content: bytes, separator: str, extents: list[tuple[int, int]], header: int) -> pd.DataFrame:
+def _rows_below(
+    file: File, content: bytes, separator: str, extents: list[tuple[int, int]], header: int
+) -> pd.DataFrame:
     start, width = extents[header][0], max(width for _, width in extents[max(header - 2, 0) : header + 1])
-    uneven: list[list[str]] = []
+    uneven: list[str] = []
 
     def set_aside(row: Any) -> str:
-        uneven.extend(csv.reader(io.StringIO(row.text, newline=""), delimiter=separator, skipinitialspace=True))
+        uneven.append(row.text)
         return "skip"
 
     names = list(map(str, range(width)))
@@ -81,7 +86,15 @@ def _rows_below(content: bytes, separator: str, extents: list[tuple[int, int]], 
     rows.columns = range(width)
     if not uneven:
         return rows
-    mended = [{**dict(enumerate(row[:width])), OVERFLOW: "".join(row[width:])} for row in uneven]
+    if runaway := next((text for text in uneven if text.count('"') % 2 and "\n" in text.strip()), None):
+        start_of_row = runaway.splitlines()[0][:60]
+        raise SwarmError(f"{file} has a quotation mark that is never closed, in the row {start_of_row!r}. Remove it.")
+    parsed = (
+        row
+        for text in uneven
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    )
+    mended = [{**dict(enumerate(row[:width])), OVERFLOW: "".join(row[width:])} for row in parsed]
     return pd.concat([rows, pd.DataFrame(mended, dtype="str")], ignore_index=True)
 
 
@@ -112,7 +125,7 @@ def _from_frame(frame: pd.DataFrame) -> Cells:
 
 def _json(text: str) -> Any:
     one_a_line = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
-    return [orjson.loads(line) for line in text.split("\n") if line.strip()] if one_a_line else orjson.loads(text)
+    return [json.loads(line) for line in text.split("\n") if line.strip()] if one_a_line else json.loads(text)
 
 
 def _json_tables(node: Any) -> Iterator[pd.DataFrame]:
@@ -121,6 +134,12 @@ def _json_tables(node: Any) -> Iterator[pd.DataFrame]:
         yield pd.concat(map(chart_table, node), ignore_index=True)
     elif _is_records(node):
         yield pd.json_normalize(node)
+    elif isinstance(node, list) and all(isinstance(row, list) for row in node):
+        yield pd.DataFrame(node[1:], columns=list(map(str, node[0])))
+    elif isinstance(node, list) and all(isinstance(cell, str) and as_ticker(cell) for cell in node):
+        yield pd.DataFrame({"ticker": node})
+    elif isinstance(node, dict) and _is_records(node.get("calls")) and _is_records(node.get("puts")):
+        yield pd.json_normalize([{"right": side, **row} for side in ("calls", "puts") for row in node[side]])
     elif isinstance(node, dict) and {"columns", "data"} <= node.keys():
         yield pd.DataFrame(node["data"], node.get("index"), node["columns"]).reset_index()
     elif isinstance(node, dict) and node:
@@ -129,12 +148,25 @@ def _json_tables(node: Any) -> Iterator[pd.DataFrame]:
         elif all(isinstance(value, dict) for value in node.values()):
             yield pd.DataFrame(node).reset_index()
             yield pd.DataFrame(node).T.reset_index()
-        elif all(isinstance(value, list) for value in node.values()) and len(set(map(len, node.values()))) == 1:
-            yield pd.DataFrame(node)
-        symbol = {"symbol": node["symbol"]} if isinstance(node.get("symbol"), str) else {}
+        symbol = _symbol_of(node)
+        columns = {key: value for key, value in node.items() if isinstance(value, list) and not _is_records(value)}
+        if len(set(map(len, columns.values()))) == 1:
+            yield pd.DataFrame(columns).assign(**symbol)
         for value in node.values():
             yield from (table.assign(**symbol) for table in _json_tables(value))
         yield pd.json_normalize(node)
+
+
+def _symbol_of(node: dict[str, Any]) -> dict[str, str]:
+    """The ticker that a reply names once, above its rows or in a block of notes beside them."""
+    notes = [
+        node,
+        *(value for key, value in node.items() if key.lower().startswith("meta") and isinstance(value, dict)),
+    ]
+    named = (
+        value for each in notes for key, value in each.items() if re.fullmatch(r"(?i)(\d\. )?(symbol|ticker)", key)
+    )
+    return next(({"symbol": value} for value in named if isinstance(value, str)), {})
 
 
 def _is_records(node: Any) -> bool:

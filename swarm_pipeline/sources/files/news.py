@@ -13,8 +13,9 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.sources.feed_items import read_feed, store_feed_items
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.sheet import Sheet, as_ticker
+from swarm_pipeline.sources.files.sheet import Sheet
 from swarm_pipeline.sources.files.tabular import MissingColumns, read_sheet
+from swarm_pipeline.sources.files.ticker_names import as_ticker
 from swarm_pipeline.sources.headlines import store_news
 from swarm_pipeline.sources.news_items import FIELDS, TIME_FIELDS, Item, find_items, has_time, is_dated
 from swarm_pipeline.store.delta import Store

@@ -11,8 +11,9 @@ from swarm_pipeline.sources.chains import contract_terms, store_chains, tradable
 from swarm_pipeline.sources.files.dates import parse_days
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.sheet import Sheet, as_ticker
+from swarm_pipeline.sources.files.sheet import Sheet
 from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, MissingColumns, read_sheet
+from swarm_pipeline.sources.files.ticker_names import as_ticker
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 

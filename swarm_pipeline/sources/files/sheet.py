@@ -3,18 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from swarm_pipeline.core.errors import SwarmError
-from swarm_pipeline.core.symbols import TICKER_PATTERN, canonical
 from swarm_pipeline.sources.files.dates import PLAUSIBLE_DAYS, parse_days, parse_moments
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
 from swarm_pipeline.sources.files.numerals import decimal_mark, parse_numbers
+from swarm_pipeline.sources.files.ticker_names import as_ticker, ticker_in_name
 from swarm_pipeline.store.table import DATE, NUMBER
 
 _NO_VALUE = (
@@ -35,13 +34,8 @@ _NO_VALUE = (
     "—",
     "–",
 )
-_FOOTER = re.compile(r"(grand )?totals?:?|```|(source:|downloaded from) .*", re.I)
-# Words in a file's name that are not its ticker.
-_FILLER = re.compile(
-    r"hist\w*|data|daily|prices?|quotes?|quotedata|bars?|stocks?|news|options?|chains?|export|download|table|sheet\d*"
-    r"|actions|splits|dividends|headlines|ohlcv?|eod|yahoo|yfinance|stooq|nasdaq|alpaca|1d|\d{5,}",
-    re.I,
-)
+_FOOTER = re.compile(r"(grand )?totals?:?|```|(source:|downloaded from|file creation time:) .*", re.I)
+_UNIT = re.compile(r"[-–—]+|[(\[]?(USD|\$|shares|%)[)\]]?")
 
 
 class Sheet:
@@ -60,6 +54,8 @@ class Sheet:
         blank = rows.isna().to_numpy().all(axis=1)
         for last in (~blank).nonzero()[0][-2:]:
             blank[last] = bool(_FOOTER.fullmatch(str(rows.iat[last, 0])))
+        if len(rows) and rows.shape[1] > 1:  # a row of units under the header
+            blank[0] |= all(_UNIT.fullmatch(str(cell)) for cell in rows.iloc[0].dropna())
         self.rows = rows[~blank] if blank.any() else rows  # cells are text, but for Parquet's and JSON's own types
         # What is wrong with each row, of the columns read so far. It suits the `complaint` column of `ingest`.
         self.complaints = pd.Series(index=self.rows.index, dtype="str")
@@ -112,11 +108,7 @@ class Sheet:
 
     def own_ticker(self) -> str:
         """For a file with no ticker column."""
-        words = re.split(r"[_\s()]+|-(?=\w{3}|\d)", re.sub(r"-?\d{4}-\d\d(-\d\d)?-?", " ", self.file.stem))
-        named = next((word for word in words if word and not _FILLER.fullmatch(word)), "")
-        if share_class := re.match(rf"{re.escape(named)}[_ ][abc](?![a-z0-9])", self.file.stem, re.I):
-            named = re.sub("[_ ]", "-", share_class[0])
-        if ticker := as_ticker(self.options.ticker or named):
+        if ticker := as_ticker(self.options.ticker) if self.options.ticker else ticker_in_name(self.file.stem):
             return ticker
         raise SwarmError(f"{self.file} has no ticker column, and its name is not a ticker. Name it with --ticker.")
 
@@ -160,10 +152,3 @@ def _trimmed(cells: pd.Series) -> pd.Series:
     text = pc.utf8_trim_whitespace(pa.array(cells))
     blank = pc.equal(text, "")
     return pd.Series(pc.if_else(blank, None, text) if pc.any(blank).as_py() else text, cells.index, dtype="str")
-
-
-def as_ticker(symbol: str) -> str | None:
-    """The store's spelling of `brk.b`, Stooq's `AAPL.US` or `NASDAQ:AAPL`; None for what is not a ticker."""
-    bare = re.sub(r"^\w+:\s*|\.(us)?$| US( Equity)?$", "", normalize("NFKC", symbol).strip(), flags=re.I)
-    ticker = canonical(re.sub(r" (?=\w$)", ".", bare))
-    return ticker if re.fullmatch(TICKER_PATTERN, ticker) and ticker.count("-") < 3 else None

@@ -1,18 +1,16 @@
 """The one reader for tables in files: it finds the header, and names the columns as the caller does."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.formats import OVERFLOW, Cells, candidates
+from swarm_pipeline.sources.files.headings import Synonyms, bare, names_of
 from swarm_pipeline.sources.files.import_options import ImportOptions
 from swarm_pipeline.sources.files.sheet import Sheet
-
-Synonyms = Mapping[str, Sequence[str]]
+from swarm_pipeline.sources.files.wide import long_table
 
 TICKER_HEADINGS = (
     "symbol",
@@ -25,7 +23,6 @@ TICKER_HEADINGS = (
     "instrument",
     "code",
 )
-_UNNAMED = ("", "index", "unnamed0", "level0")
 
 
 class MissingColumns(SwarmError):
@@ -43,7 +40,7 @@ def read_sheet(file: File, columns: Synonyms, required: Collection[str], options
 
 def read_any_sheet(file: File, columns: Synonyms, layouts: Sequence[Collection[str]], options: ImportOptions) -> Sheet:
     """As `read_sheet`, for a header that has every column of any one of `layouts`. The first is the usual one."""
-    wanted = {name: [_bare(heading) for heading in (name, *others)] for name, others in columns.items()}
+    wanted = {name: [bare(heading) for heading in (name, *others)] for name, others in columns.items()}
     tables: list[tuple[Cells, pd.DataFrame, int]] = []
     seen: list[list[str]] = [[]]
     for cells in candidates(file, options.encoding):
@@ -55,8 +52,8 @@ def read_any_sheet(file: File, columns: Synonyms, layouts: Sequence[Collection[s
                 break
         seen += cells.top
     if not tables:
-        closest = max(seen, key=lambda row: (len(wanted.keys() & _names(row, wanted)), sum(map(bool, row))))
-        missing = [name for name in layouts[0] if name not in _names(closest, wanted)]
+        closest = max(seen, key=lambda row: (len(wanted.keys() & names_of(row, wanted)), sum(map(bool, row))))
+        missing = [name for name in layouts[0] if name not in names_of(closest, wanted)]
         raise MissingColumns(_what_is_missing(file, missing, closest))
     cells, rows, at = tables[0]
     if len(tables) > 1:  # worksheets, each named for its ticker if it has no such column
@@ -68,35 +65,12 @@ def read_any_sheet(file: File, columns: Synonyms, layouts: Sequence[Collection[s
 def _table_in(cells: Cells, wanted: Synonyms, layouts: Sequence[Collection[str]]) -> tuple[pd.DataFrame, int] | None:
     """The rows under the first header that fits, and where that header is."""
     for at, headings in enumerate(cells.top):
-        if (rows := _one_block_per_ticker(cells, at, wanted, layouts[0])) is not None:
+        if (rows := long_table(cells, at, wanted, layouts[0])) is not None:
             return rows, at
-        names = _names(headings, wanted)
+        names = names_of(headings, wanted)
         if any(set(required) <= set(names) for required in layouts) and not _is_title(cells, at):
             return _named(cells.below(at), names, headings), at
     return None
-
-
-def _bare(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", heading.casefold())
-
-
-def _names(headings: Sequence[str], wanted: Synonyms) -> list[str]:
-    names = [_bare(heading) for heading in headings]
-    without_units = [_bare(re.sub(r"[(\[].*[)\]]", "", heading)) for heading in headings]
-    chosen: dict[str, str] = {}
-    for spellings in (names, without_units):
-        for name, synonyms in wanted.items():
-            found = (names[spellings.index(synonym)] for synonym in synonyms if synonym in spellings)
-            if name not in chosen.values() and (heading := next((h for h in found if h not in chosen), None)):
-                chosen[heading] = name
-    if len(names) > 1 and names[0] in _UNNAMED and "date" in wanted and "date" not in chosen.values():
-        chosen[names[0]] = "date"  # a frame's index, saved without a name
-    seen: Counter[str] = Counter()
-    numbered = []
-    for name in (chosen.get(name, name) for name in names):
-        numbered.append(f"{name}.{seen[name]}" if seen[name] else name)
-        seen[name] += 1
-    return numbered
 
 
 def _is_title(cells: Cells, at: int) -> bool:
@@ -111,26 +85,6 @@ def _named(rows: pd.DataFrame, names: Sequence[str], headings: Sequence[str]) ->
         repeats = rows[alike]
         rows = rows.drop(repeats.index[(repeats[list(range(len(headings)))].astype("str") == headings).all(axis=1)])
     return rows.rename(columns={**dict(enumerate(names)), OVERFLOW: "_overflow"})
-
-
-def _one_block_per_ticker(cells: Cells, at: int, wanted: Synonyms, required: Collection[str]) -> pd.DataFrame | None:
-    """yfinance's layout, as one long table: a row of fields and a row of tickers in either order, then the dates."""
-    pair = cells.top[at : at + 2]
-    if len(pair) < 2 or len(pair[0]) != len(pair[1]) or len(pair[0]) < 3:
-        return None
-    if not {_bare(pair[0][0]), _bare(pair[1][0])} <= {"", "price", "attributes", "ticker", "symbols", "date"}:
-        return None
-    for fields, tickers in (pair, pair[::-1]):
-        # A header with its own date column is an ordinary one, beside an empty column or an index.
-        if "close" in required and set(required) - set(_names(fields[1:], wanted)) == {"date"} and all(tickers[1:]):
-            rows = cells.below(at + 1)
-            blocks = []
-            for ticker in dict.fromkeys(tickers[1:]):
-                own = [column for column, owner in enumerate(tickers) if column and owner == ticker]
-                block = rows[[0, *own]].set_axis(_names(["date", *(fields[column] for column in own)], wanted), axis=1)
-                blocks.append(block[block.iloc[:, 1:].replace("", None).notna().any(axis=1)].assign(ticker=ticker))
-            return pd.concat(blocks)
-    return None
 
 
 def _what_is_missing(file: File, missing: Sequence[str], headings: Sequence[str]) -> str:

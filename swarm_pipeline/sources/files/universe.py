@@ -1,5 +1,6 @@
 """Names, sectors and SEC numbers, and spells of index membership, from files."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -9,8 +10,9 @@ from swarm_pipeline.core.sectors import canonical_sector
 from swarm_pipeline.sources.companies import store_companies
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.sheet import Sheet, as_ticker
-from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, read_any_sheet
+from swarm_pipeline.sources.files.sheet import Sheet
+from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, MissingColumns, read_any_sheet
+from swarm_pipeline.sources.files.ticker_names import as_ticker
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested, ingest
 from swarm_pipeline.store.tables.companies import MEMBERSHIP
@@ -37,7 +39,7 @@ def import_universe(store: Store, files: Sequence[File], options: ImportOptions)
     companies, spells, changes = [], [], []
     for file in files:
         options.progress(f"Reading {file}")
-        sheet = read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
+        sheet = _read(file, options)
         if "ticker" not in sheet:
             changes.append(_changes(sheet))
             continue
@@ -55,6 +57,17 @@ def import_universe(store: Store, files: Sequence[File], options: ImportOptions)
         membership = _after_changes(store.read(MEMBERSHIP) if membership is None else membership, pd.concat(changes))
     results = [store_companies(store, pd.concat(companies))] if companies else []
     return results if membership is None else [*results, ingest(store, MEMBERSHIP, membership)]
+
+
+def _read(file: File, options: ImportOptions) -> Sheet:
+    """A table, or nothing but tickers in capitals."""
+    try:
+        return read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
+    except MissingColumns:
+        words = re.findall(r"[^\s,;]+", file.read().decode(options.encoding, errors="replace"))
+        if not words or not all(word.isupper() and as_ticker(word) for word in words):
+            raise
+        return Sheet(file, pd.DataFrame({"ticker": words}, dtype="str"), options)
 
 
 def _companies(sheet: Sheet) -> pd.DataFrame:

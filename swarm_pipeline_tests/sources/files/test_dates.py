@@ -53,3 +53,7 @@ def test_day_or_month_first_comes_from_the_column_or_from_the_user():
     for unclear in (cells("01/02/2024", "01/03/2024"), cells("13/01/2024", "01/13/2024")):
         with pytest.raises(SwarmError, match="--day-first or --month-first"):
             parse_days(unclear)
+
+
+def test_a_quarter_is_its_first_day():
+    assert set(parse_days(pd.Series(["2024Q2", "2024-Q2", "Q2 2024"]))) == {pd.Timestamp("2024-04-01")}

@@ -55,3 +55,9 @@ def test_changes_bring_spells_up_to_date_once(store, load):
 def test_an_unreadable_end_is_not_taken_for_none(store, load):
     load("ticker,start,end\nA,2019-01-18,some day\nB,2019-01-18,2018-01-02\nC,2019-01-18,\n")
     assert spells(store) == ["C,2019-01-18,"]
+
+
+@pytest.mark.parametrize("text", ["KO\nBRK.B\n", "KO, BRK.B", "\nStock\nSymbol,Name\n-,-\nKO,Cola\nBRK.B,Hath\n\n"])
+def test_a_list_needs_no_header_and_may_have_a_title(store, load, text):
+    load(text)
+    assert sorted(store.read(COMPANIES).ticker) == ["BRK-B", "KO"]
