@@ -18,6 +18,7 @@ class Listing:
     listed: str = "2020-01-02"
     delisted: str = "2100-01-01"
     price: float = 100.0
+    drift: float = 0.0006  # a day
     sector: str | None = "Technology"  # None for a fund
     splits: dict = field(default_factory=dict)
     dividends: dict = field(default_factory=dict)
@@ -28,7 +29,7 @@ class Listing:
     def bars(self):
         """As traded, up to the clock's moment: during a session, the last bar is unfinished."""
         days = pd.DatetimeIndex(calendar.trading_days(date.fromisoformat(self.listed), session()))
-        steps = np.random.default_rng(zlib.crc32(self.ticker.encode())).normal(0.0006, 0.008, len(days))
+        steps = np.random.default_rng(zlib.crc32(self.ticker.encode())).normal(self.drift, 0.008, len(days))
         close = self.price * np.exp(steps.cumsum())
         for day, ratio in self.splits.items():
             close[days >= day] /= ratio

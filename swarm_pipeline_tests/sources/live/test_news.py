@@ -5,6 +5,7 @@ from swarm_pipeline.store.tables.macro import MACRO
 from swarm_pipeline.store.tables.news import EARNINGS_DATES, NEWS
 from swarm_pipeline.store.tables.quality import OUTAGES
 from swarm_pipeline_tests.stand_ins.alpaca_data import AlpacaData
+from swarm_pipeline_tests.stand_ins.fred import Fred
 from swarm_pipeline_tests.stand_ins.market import Listing
 from swarm_pipeline_tests.stand_ins.server import Reply
 from swarm_pipeline_tests.stand_ins.yahoo import Yahoo
@@ -89,3 +90,15 @@ def test_the_vix_is_stored_up_to_the_last_close(refresh, serve, store, set_clock
     assert last.period == last.released == pd.Timestamp("2024-09-11")
     assert last.value == round(yahoo.listings["^VIX"].bars().close["2024-09-11"], 2)
     assert yahoo.count("chart") == 1
+
+
+def test_a_failed_vix_is_no_outage_of_the_other_series(refresh, serve, store):
+    serve(Fred())
+
+    lines = refresh("macro", ["AAA"], "2024-09-12").summary()
+
+    assert any(line.startswith("macro: MISSING from yahoo for ^VIX") for line in lines), lines
+    assert list(store.read(OUTAGES).ticker) == ["^VIX"]
+    serve(Yahoo())
+    refresh("macro", ["AAA"])
+    assert store.read(OUTAGES).empty
