@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
-from dagster import EventLogEntry
-from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
+from dagster import AssetKey, EventLogEntry
+from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, SqlEventLogStorageTable
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
+from dagster_shared.record import copy
 
 
 class EventLog(ConsolidatedSqliteEventLogStorage):
@@ -31,14 +33,24 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         return sa.inspect(self._engine).get_table_names()
 
     def store_event_batch(self, events: Sequence[EventLogEntry]) -> None:
-        """A batch is one asset's materialisations over a range, so only the last need update the asset's own row."""
-        if not all(event.dagster_event and event.dagster_event.is_step_materialization for event in events):
-            super().store_event_batch(events)
-            return
-        with self._connect() as connection:
-            ids = [connection.execute(self.prepare_insert_event(event)).lastrowid for event in events]
-            self._store_asset_event_tags(connection, events, ids)
-            self._store_asset_event(connection, events[-1], ids[-1])
+        """Of one asset's events over a range of days, only the last need update the asset's own row."""
+        for asset, group in groupby(events, _asset_of):
+            if asset is None:
+                super().store_event_batch(list(group))
+                continue
+            alike, table = list(group), SqlEventLogStorageTable
+            with self._connect() as connection:
+                rows = [self._event_to_row(event) for event in alike]
+                ids = sorted(connection.scalars(table.insert().returning(table.c.id), rows))
+                self._store_asset_event_tags(connection, alike, ids)
+                self._store_asset_event(connection, alike[-1], ids[-1])
+
+    def _store_asset_check_evaluation_planned(self, event: EventLogEntry, event_id: int | None) -> None:
+        """Dagster plans a check for each day of a range but evaluates it once, leaving the others planned for ever."""
+        happened: Any = event.dagster_event
+        once = copy(happened.event_specific_data, partitions_subset=None)
+        planned = event._replace(dagster_event=happened._replace(event_specific_data=once))
+        super()._store_asset_check_evaluation_planned(planned, event_id)
 
     # The stock watcher waits for the database file to change, which lasting connections put off until a checkpoint.
     @cached_property
@@ -54,3 +66,11 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
     def dispose(self) -> None:
         self._watcher.close()
         self._engine.dispose()
+
+
+def _asset_of(event: EventLogEntry) -> tuple[AssetKey | None, str] | None:
+    """The asset and the kind of an event that plans or reports a materialisation."""
+    happened = event.dagster_event
+    if happened and (happened.is_step_materialization or happened.is_asset_materialization_planned):
+        return happened.asset_key, happened.event_type_value
+    return None

@@ -1,5 +1,6 @@
 """What Dagster's UI shows beside an asset or a check."""
 
+from statistics import mode
 from typing import Any
 
 import dagster as dg
@@ -8,6 +9,7 @@ import pandas as pd
 from swarm_pipeline.store.table import Table
 
 PREVIEW_ROWS = 30
+ROW_COUNT = "dagster/partition_row_count"
 
 
 def schema_of(table: Table) -> dict[str, Any]:
@@ -27,11 +29,13 @@ def preview(rows: pd.DataFrame) -> dg.MetadataValue[Any]:
 
 def describe_days(context: dg.AssetExecutionContext, rows: pd.DataFrame, book: str, asset: str | None = None) -> None:
     """A row count on every day, and a preview on the last: Dagster stores a copy of shared metadata for each day."""
-    counts = rows.date.value_counts().rename(lambda day: f"{day:%Y-%m-%d}").to_dict()
     days = context.partition_keys
-    for day in days:
-        about = {"dagster/partition_row_count": counts.get(day, 0), "book": book}
-        if day == days[-1]:
-            shown = rows[rows.date == day].drop(columns=["date", "provenance"], errors="ignore")
-            about["preview"] = preview(shown.dropna(axis="columns", how="all") if len(shown) else shown)
-        context.add_asset_metadata(about, asset, partition_key=day)
+    counts = rows.date.value_counts().rename(lambda day: f"{day:%Y-%m-%d}").reindex(days, fill_value=0).to_dict()
+    usual = mode(counts.values())  # shared, since metadata for one day is slow to add
+    context.add_asset_metadata({ROW_COUNT: usual, "book": book}, asset)
+    for day, count in counts.items():
+        if count != usual:
+            context.add_asset_metadata({ROW_COUNT: count}, asset, partition_key=day)
+    shown = rows[rows.date == days[-1]].drop(columns=["date", "provenance"], errors="ignore")
+    shown = shown.dropna(axis="columns", how="all") if len(shown) else shown
+    context.add_asset_metadata({"preview": preview(shown)}, asset, partition_key=days[-1])

@@ -41,6 +41,14 @@ def test_a_backfill_is_one_run_that_materialises_every_day_with_its_metadata(gen
         assert [each.status for each in instance.get_runs()] == [dg.DagsterRunStatus.SUCCESS]
         assert instance.get_materialized_partitions(dg.AssetKey("orders")) == set(map(str, run.days))
         latest = instance.get_latest_materialization_event(dg.AssetKey("consensus")).asset_materialization
+        made = [
+            each.asset_materialization for each in instance.fetch_materializations(dg.AssetKey("orders"), 9).records
+        ]
+        check = dg.AssetCheckKey(dg.AssetKey("orders"), checks.SUITE)
+        executions = instance.event_log_storage.get_asset_check_execution_history(check, 9)
+    assert [each.status.value for each in executions] == ["SUCCEEDED"]
+    stored = run.book.store.read(ORDERS).date.astype(str).tolist()
+    assert all(each.metadata["dagster/partition_row_count"].value == stored.count(each.partition) for each in made)
     assert latest.partition == str(END)
     assert latest.metadata["dagster/partition_row_count"].value == len(latest.metadata["preview"].records) == 8
     assert len(approved(run))
