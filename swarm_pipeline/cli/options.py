@@ -25,3 +25,4 @@ Preset = Annotated[str | None, typer.Option(help="The way to trade. Default: the
 Analysts = Annotated[str | None, typer.Option(help="Such as buffett,technical. Default: the settings, else all.")]
 BookName = Annotated[str | None, typer.Option("--book", help="A book's name.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one for each core.")]

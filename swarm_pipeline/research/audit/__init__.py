@@ -1,0 +1,135 @@
+"""The look-ahead audit: take the future away from sampled days, recompute them, and demand the same outcome.
+
+Every computation has a process of its own, whose home is a real copy on disk. So it makes no difference how an
+analyst gets at the data, or what it keeps in memory.
+"""
+
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.market.universe import stored_span
+from swarm_pipeline.research.audit.comparing import first_changes
+from swarm_pipeline.research.audit.copies import TREATMENTS, copy_home
+from swarm_pipeline.research.audit.outside import owners, watch
+from swarm_pipeline.research.audit.rehearsal import Rehearsal
+from swarm_pipeline.research.audit.steps import DAILY, STEPS, Stage, Step
+from swarm_pipeline.research.evaluation.summary import Record
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.variants import changed
+from swarm_pipeline.research.workers import in_processes
+from swarm_pipeline.store.delta import Store
+
+log = logging.getLogger(__name__)
+
+SAMPLES = 4
+DAYS_BEFORE = 5  # so that there are holdings by the sampled day
+DAYS_AFTER = 2  # so that there are later signals to leak from
+
+
+class Leak(Record):
+    culprit: str  # an analyst's name, else the stage
+    day: date
+    finding: str
+
+
+class Audit(Record):
+    passed: bool
+    days: tuple[date, ...]
+    leaks: tuple[Leak, ...]  # the first of each culprit
+    orders: int  # that were compared
+    untested: tuple[str, ...]  # analysts who had no opinion on those days
+
+
+def audit(run: Run, samples: int = SAMPLES, seed: int = 0, workers: int | None = None) -> Audit:
+    """One day is drawn from each of `samples` equal stretches of the run."""
+    random = np.random.default_rng(seed)
+    days = [random.choice(stretch).item() for stretch in np.array_split(run.days, min(samples, len(run.days)))]
+    span = stored_span(Store(run.home.data, run.versions))
+    home = replace(run.home, settings=changed(run.home.settings, {"tickers": run.tickers}))
+    step = STEPS.get(home.settings.preset, DAILY)
+    case = _Case(home, run.versions, owners(home), step, max(run.end, span[1] if span else run.end))
+    log.info(f"recomputing {len(days)} days three ways")
+    ways = [(day, way) for day in days for way in (None, *TREATMENTS)]
+    results = dict(zip(ways, in_processes([partial(case.recompute, *each) for each in ways], workers), strict=True))
+
+    leaks: dict[str, Leak] = {}
+    for (day, way), result in results.items():
+        for culprit, finding in _findings(results[day, None], result, way).items():
+            leaks.setdefault(culprit, Leak(culprit=culprit, day=day, finding=finding))
+    real = [(name, rows) for day in days for stage in results[day, None].stages for name, rows in stage.items()]
+    spoke = {name: False for name, rows in real if "stance" in rows}
+    spoke |= {name: True for name, rows in real if "stance" in rows and rows.score.notna().any()}
+    return Audit(
+        passed=not leaks,
+        days=tuple(days),
+        leaks=tuple(leaks.values()),
+        orders=sum(len(rows) for name, rows in real if name == "orders"),
+        untested=tuple(name for name in spoke if not spoke[name]),
+    )
+
+
+class _Result(NamedTuple):
+    stages: list[Stage]
+    reads: Mapping[str, str]  # from outside, by analyst
+    failure: str | None
+
+
+def _findings(real: _Result, altered: _Result, way: str | None) -> dict[str, str]:
+    if not way:
+        return {}
+    changes = first_changes(real.stages, altered.stages)
+    if altered.failure and not changes:
+        changes = {"run": f"it failed: {altered.failure.rstrip('.')}"}
+    return {name: f"With later data {way}, {change}." for name, change in changes.items()} | {
+        name: f"It reads {source}, which the audit cannot date. Import that data, and read it through the view."
+        for name, source in altered.reads.items()
+    }
+
+
+@dataclass(frozen=True)
+class _Case:
+    home: Home
+    versions: dict[str, int]
+    owners: Mapping[str, str]
+    step: Step
+    last: date
+
+    def recompute(self, day: date, way: str | None) -> _Result:
+        """Only for a process that is about to end, as it moves into the home and watches what is read."""
+        stages: list[Stage] = []
+        if not way:
+            stages += self.step.recompute(self._run(self.home, day, self.last), self.step.moment(day))
+            return _Result(stages, {}, None)
+        with TemporaryDirectory(prefix="swarm-audit-", ignore_cleanup_errors=True) as folder:
+            source, moment = Store(self.home.data, self.versions), self.step.moment(day)
+            copy = copy_home(self.home, source, Path(folder).resolve(), TREATMENTS[way], moment)
+            reads = watch(self.home, copy, self.owners)
+            try:
+                stages += self.step.recompute(self._run(copy, day, day if way == "deleted" else self.last), moment)
+            except SwarmError as error:
+                return _Result(stages, reads, str(error).replace(str(copy.path), str(self.home.path)))
+            return _Result(stages, reads, None)
+
+    def _run(self, home: Home, day: date, last: date) -> Run:
+        """Over a few days, but with a view that reaches to `last`, as a backtest's does."""
+        os.environ["SWARM_HOME"] = str(home.path)
+        os.chdir(home.path)
+        run = Run(home, calendar.shift(day, -DAYS_BEFORE), min(calendar.shift(day, DAYS_AFTER), last))
+        if home is self.home:
+            run.versions = self.versions
+        run.view = run.view_of(run.start, last)
+        run.view.window = run.view.rows(run.start, run.end)
+        run.swarm.models = Rehearsal()
+        return run

@@ -1,0 +1,58 @@
+"""Copies of a home in which everything that was not yet knowable is deleted, or scrambled."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables import INPUT_TABLES
+
+Treatment = Callable[[Table, pd.DataFrame, datetime], pd.DataFrame]
+
+
+def deleted(table: Table, rows: pd.DataFrame, moment: datetime) -> pd.DataFrame:
+    rows = rows[table.known_by(rows, moment)]
+    return rows.assign(**{name: rows[name].mask(_is_later(rows[name], moment)) for name in table.filled_later})
+
+
+def scrambled(table: Table, rows: pd.DataFrame, moment: datetime) -> pd.DataFrame:
+    """Later rows keep their keys and dates, swap all else, and have their numbers scaled, each row by one factor."""
+    random, later = np.random.default_rng(0), np.flatnonzero(~table.known_by(rows, moment))
+    order, factor = np.arange(len(rows)), np.ones(len(rows))
+    order[later], factor[later] = random.permutation(later), random.uniform(0.5, 1, len(later))
+    free = rows.drop(columns=[*table.key, table.dated_by, table.known_from], errors="ignore")
+    free = free.take(order).set_axis(rows.index)
+    changes = {name: values * factor if values.dtype.kind == "f" else values for name, values in free.items()}
+    for name in table.filled_later:
+        delay = pd.to_timedelta(random.integers(1, 100, len(rows)), "D")
+        changes[name] = rows[name].mask(_is_later(rows[name], moment), rows[name] + delay)
+    return rows.assign(**changes)
+
+
+TREATMENTS: dict[str, Treatment] = {"deleted": deleted, "scrambled": scrambled}
+
+
+def copy_home(home: Home, source: Store, folder: Path, treat: Treatment, moment: datetime) -> Home:
+    """The inputs, the settings and the user's analysts. It has no books and no keys."""
+    copy = replace(home, path=folder)
+    for table in INPUT_TABLES:
+        if source.version(table) is not None:
+            Store(copy.data).replace(table, treat(table, source.read(table), moment))
+    if (home.path / "swarm.toml").exists():
+        shutil.copy(home.path / "swarm.toml", folder)
+    if (home.path / "analysts").is_dir():
+        shutil.copytree(home.path / "analysts", folder / "analysts", copy_function=shutil.copyfile)
+    for file in folder.glob("analysts/*.py"):  # one that spells out the home's path is sent to the copy too
+        file.write_bytes(file.read_bytes().replace(bytes(home.path), bytes(folder)))
+    return copy
+
+
+def _is_later(days: pd.Series, moment: datetime) -> pd.Series:
+    return days > pd.Timestamp(moment.date())

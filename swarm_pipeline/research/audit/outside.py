@@ -1,0 +1,59 @@
+"""Notices a user's analyst getting data from where the audit cannot take the future away."""
+
+import inspect
+import os
+import sys
+import zoneinfo
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from swarm_pipeline.analysts.plugins import plugins
+from swarm_pipeline.core.home import Home
+
+_CODE = {".py", ".pyc", ".so", ".pyd"}
+_SYSTEM = (sys.prefix, sys.base_prefix, Path(__file__).parents[2], *zoneinfo.TZPATH, "/dev", "/etc", "/proc", "/sys")
+
+
+def owners(home: Home) -> dict[str, str]:
+    """The name of each of the user's analysts, by that of its module."""
+    return {each.module: each.analyst.name for each in plugins(home)}
+
+
+def watch(real: Home, copy: Home, owners: Mapping[str, str]) -> dict[str, str]:
+    """Until the process ends, the result gains the first thing that each analyst reads from outside."""
+    allowed = [Path(each).resolve() for each in (copy.data, copy.path / "swarm.toml", *_SYSTEM)]
+    reads: dict[str, str] = {}
+
+    def outside(event: str, arguments: tuple[Any, ...]) -> str | None:
+        if event == "socket.connect":
+            return "the network"
+        if event == "subprocess.Popen":
+            return "another program"
+        if not isinstance(arguments[0], str | bytes | os.PathLike):
+            return None
+        path = Path(os.fsdecode(arguments[0])).resolve()
+        if path.is_relative_to(real.data):
+            return str(path)
+        reading = event == "sqlite3.connect" or (event == "open" and not arguments[2] & os.O_WRONLY)
+        if not (reading and path.suffix not in _CODE and path.is_file()) or any(map(path.is_relative_to, allowed)):
+            return None
+        return str(path).replace(str(copy.path), str(real.path))
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        watched = event in {"open", "os.listdir", "os.scandir", "sqlite3.connect", "socket.connect", "subprocess.Popen"}
+        if watched and (analyst := _caller(owners)) and (source := outside(event, arguments)):
+            reads.setdefault(analyst, source)
+
+    sys.addaudithook(hook)
+    return reads
+
+
+def _caller(owners: Mapping[str, str]) -> str | None:
+    """The analyst whose code is running. What a library does as it is imported is not the analyst's doing."""
+    frame = inspect.currentframe()
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        if analyst := owners.get(frame.f_globals.get("__name__", "")):
+            return analyst
+        frame = frame.f_back
+    return None
