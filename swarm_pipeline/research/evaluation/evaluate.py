@@ -34,7 +34,7 @@ def evaluate(run: Run, tables: Mapping[Table, pd.DataFrame], signals: Iterable[S
         twin = rules_only(run)
         twins_days = Accounts(run.view, simulate(twin).replay.tables, settings).daily
         model = model_report(settings, daily, twins_days, trials)
-        judgement = discounting_memory(judgement, model)
+        judgement = discounting_memory(judgement, model.after_cutoff)
 
     analysts, synthetic = contributions(run.view, signals, accounts.trades), is_synthetic(Store(run.home.data))
     refused = int((tables[ORDERS].status == "refused").sum())

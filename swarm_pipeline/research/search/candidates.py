@@ -1,0 +1,57 @@
+"""The settings that a search tries, and how each is turned into daily returns."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.research.evaluation.accounts import Accounts
+from swarm_pipeline.research.replay import replay
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.variants import variant
+
+Parameters = dict[str, Any]  # by dotted name, such as limits.stop_loss
+
+# Given the roster's signals, it yields for each of the settings in turn rows of `date`, `net_return` and
+# `basket_return`, over the same days each time. It runs in other processes, so it must be a module's function.
+Trier = Callable[[Run, Sequence[Signals], Sequence[Settings]], Iterator[pd.DataFrame]]
+
+MOST_CANDIDATES = 5000
+# These would change the signals, or what the result is measured by.
+_FIXED = {"preset", "benchmark", "starting_cash", "costs", "llm"}
+
+
+def combinations(settings: Settings, choices: Mapping[str, Sequence[Any]]) -> list[Parameters]:
+    """Those that share their consensus settings come together."""
+    if not choices or not all(choices.values()):
+        raise SwarmError("There is nothing to search. Give each setting some values, as in limits.stop_loss=0.05,0.1.")
+    sections = sorted(set(settings.deciding()) - _FIXED)
+    for name in choices:
+        if name.partition(".")[0] not in sections:
+            raise SwarmError(
+                f"{name} cannot be searched. Choose a setting under {' or '.join(sections)}, such as limits.stop_loss."
+            )
+    if (count := math.prod(map(len, choices.values()))) > MOST_CANDIDATES:
+        raise SwarmError(f"That makes {count:,} candidates, and a search takes {MOST_CANDIDATES:,}. Give fewer values.")
+    names = sorted(choices, key=lambda name: not name.startswith("consensus."))
+    return [dict(zip(names, values, strict=True)) for values in itertools.product(*(choices[name] for name in names))]
+
+
+def replaying(run: Run, signals: Sequence[Signals], candidates: Sequence[Settings]) -> Iterator[pd.DataFrame]:
+    """Neighbours share a consensus where they can. The debate and the committee read the limits too."""
+    for _, alike in itertools.groupby(candidates, lambda each: each.consensus if run.method == "vote" else each):
+        consensus = None
+        for settings in alike:
+            other = variant(run, settings)
+            consensus = consensus or other.agree(signals)
+            yield Accounts(
+                run.view, replay(run.view, other.adviser(run.view, consensus), settings).tables, settings
+            ).daily
+
+
+TRIERS: dict[str, Trier] = {}  # by preset, where it is not `replaying`

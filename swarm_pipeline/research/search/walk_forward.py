@@ -1,0 +1,60 @@
+"""Choose on the past, and judge on what came next."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.research.evaluation.significance import FEWEST_DAYS
+from swarm_pipeline.research.evaluation.statistics import sharpe
+from swarm_pipeline.research.evaluation.summary import Figure, Record
+from swarm_pipeline.research.evaluation.verdict import excess_returns
+from swarm_pipeline.research.search.candidates import Parameters
+
+
+class Fold(Record):
+    """Its parameters had the best Sharpe ratio over the basket on all the days before it."""
+
+    start: date
+    end: date
+    parameters: Parameters
+    sharpe_before: Figure
+    sharpe: Figure
+
+
+def stretches(days: int, folds: int) -> list[Grid]:
+    """The rows of each fold. They are as many as those of the opening stretch, which is only chosen on."""
+    if folds < 1 or days < (folds + 1) * FEWEST_DAYS:
+        raise SwarmError(
+            f"{days} days cannot make {folds} folds: each needs {FEWEST_DAYS}, as does the opening stretch. Give more days or fewer folds."
+        )
+    return np.array_split(np.arange(days), folds + 1)[1:]
+
+
+def best_of(excess: Sequence[Grid]) -> int:
+    """One that never traded scores zero. A tie goes to the first."""
+    return int(np.argmax(np.nan_to_num([sharpe(each) for each in excess])))
+
+
+def walk_forward(
+    candidates: Sequence[Parameters], dailies: Sequence[pd.DataFrame], folds: int
+) -> tuple[list[Fold], pd.DataFrame]:
+    """The folds, and their days as the candidates chosen for them lived them."""
+    excess = np.array([excess_returns(each) for each in dailies])
+    found, pieces = [], []
+    for rows in stretches(excess.shape[1], folds):
+        chosen = best_of(list(excess[:, : rows[0]]))
+        pieces.append(piece := dailies[chosen].iloc[rows])
+        found.append(
+            Fold(
+                start=piece.date.iloc[0].date(),
+                end=piece.date.iloc[-1].date(),
+                parameters=candidates[chosen],
+                sharpe_before=sharpe(excess[chosen, : rows[0]]),
+                sharpe=sharpe(excess[chosen, rows]),
+            )
+        )
+    return found, pd.concat(pieces, ignore_index=True)
