@@ -1,6 +1,5 @@
 """The figures behind one ticker's stored signals, worked out again from the inputs as they were."""
 
-import json
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cached_property
@@ -21,7 +20,7 @@ from swarm_pipeline.report.reasons import UNINSTALLED
 from swarm_pipeline.report.recent import RecentStore
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.delta import Store
-from swarm_pipeline.store.tables.book import PROVENANCE, STANCES
+from swarm_pipeline.store.tables.book import STANCES
 
 EVIDENCE_COLUMNS = ["analyst", "finding", "value", "score", "weight", "table"]
 CHANGED = "The analyst's code has changed since, so its reason can no longer be worked out."
@@ -30,11 +29,10 @@ RECENT_DAYS = 30  # as far as those look back
 
 
 class Inputs:
-    """Views of one day under one provenance. Most analysts need the ticker alone, and a few need its peers too."""
+    """Views of one day over pinned table versions. Most analysts need the ticker alone, and a few need its peers too."""
 
-    def __init__(self, home: Home, book: Book, provenance: str, ticker: str, day: date) -> None:
-        self.record = book.store.read(PROVENANCE, provenance=[provenance]).iloc[0]
-        self.versions: dict[str, int] = json.loads(self.record.table_versions)
+    def __init__(self, home: Home, book: Book, versions: dict[str, int], ticker: str, day: date) -> None:
+        self.versions = versions
         self._folder, self._book, self._ticker, self._day = home.data, book, ticker, day
 
     @cached_property

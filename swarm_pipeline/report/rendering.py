@@ -20,6 +20,12 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
+def compile_templates() -> None:
+    """So that a server's first visitor does not wait for it."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def plotly_script() -> Path:
     """The copy that the plotly package ships, found without importing the package."""
     package = find_spec("plotly")
@@ -40,6 +46,7 @@ def _environment() -> jinja2.Environment:
     formats = ("number", "money", "price", "percent", "count", "direction", "plural")
     environment.filters |= {name: getattr(numbers, name) for name in formats}
     environment.filters |= {"rows": _rows, "day": _day, "moment": _moment, "words": _words, "sentence": _sentence}
+    environment.filters |= {"headings": _headings, "zip": zip}
     environment.tests["web_address"] = lambda url: isinstance(url, str) and bool(_WEB_ADDRESS.fullmatch(url))
     return environment
 
@@ -50,8 +57,12 @@ def _rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in frame.to_numpy(object, na_value=None).tolist()]
 
 
+def _headings(frame: pd.DataFrame) -> list[str]:
+    return [_sentence(_words(name)) + "#" * (kind.kind in "fiu") for name, kind in frame.dtypes.items()]
+
+
 def _day(value: Any) -> str:
-    return numbers.UNKNOWN if pd.isna(value) else f"{value:%Y-%m-%d}"
+    return numbers.UNKNOWN if pd.isna(value) else str(value)[:10]
 
 
 def _moment(value: Any) -> str:

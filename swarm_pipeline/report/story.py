@@ -8,13 +8,14 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.report.accounts import events_of
 from swarm_pipeline.report.day import mode_of, views
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.records import source_records
 from swarm_pipeline.store.answers import AnswerStore, Exchange
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.table import Table
-from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, SIGNALS
+from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, PROVENANCE, SIGNALS
 from swarm_pipeline.store.tables.deliberation import (
     ALLOCATIONS,
     DEBATE_PICKS,
@@ -23,8 +24,10 @@ from swarm_pipeline.store.tables.deliberation import (
     PLANS,
     TRACK_RECORD,
 )
+from swarm_pipeline.store.tables.intraday import DAY_TRADES, INTRADAY_VOTES
+from swarm_pipeline.store.tables.options import CONDORS
 
-DELIBERATION = (DEBATE_ROUNDS, DEBATE_PICKS, DEBATE_SCORES, PLANS, ALLOCATIONS)
+DELIBERATION = (DEBATE_ROUNDS, DEBATE_PICKS, DEBATE_SCORES, PLANS, ALLOCATIONS, CONDORS, INTRADAY_VOTES, DAY_TRADES)
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,9 @@ class Story:
     mode: str | None  # replay, preview or live
     orders: pd.DataFrame
     fills: pd.DataFrame
+    journal: pd.DataFrame  # what became of its orders at a broker
     consensus: pd.DataFrame
-    deliberation: dict[str, pd.DataFrame]  # the rows that a debate or a committee left, by table
+    deliberation: dict[str, pd.DataFrame]  # the rows that the preset keeps of its own, by table
     signals: pd.DataFrame  # the one that pulled hardest first
     evidence: pd.DataFrame
     exchanges: pd.DataFrame  # with a model
@@ -57,9 +61,9 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     signals = rows_of(SIGNALS)
     if signals.empty:
         raise SwarmError(f"The book {book.name} did not analyse {ticker} on {day}. Try `swarm run --date {day}`.")
-    inputs = {name: Inputs(home, book, name, ticker, day) for name in signals.provenance.unique()}
-    # The analysts of one run may have started before its last source was fetched.
-    fullest = max(inputs.values(), key=lambda each: (len(each.versions), sum(each.versions.values())))
+    cited = signals.provenance.unique()
+    inputs = {name: Inputs(home, book, book.versions_behind([name]), ticker, day) for name in cited}
+    fullest = inputs[cited[0]] if len(cited) == 1 else Inputs(home, book, book.versions_behind(cited), ticker, day)
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
     consensus = rows_of(CONSENSUS)
     return Story(
@@ -68,6 +72,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         mode_of(book, day),
         rows_of(ORDERS),
         rows_of(FILLS),
+        events_of(home, day, ticker),
         consensus.assign(view=views(consensus)),
         {table.name: rows for table in DELIBERATION if len(rows := rows_of(table))},
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
@@ -75,7 +80,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         _exchanges(home, signals),
         source_records(fullest.alone),
         fullest.versions,
-        fullest.record.code_version,
+        book.store.read(PROVENANCE, provenance=cited).code_version.max(),
         fullest.alone,
     )
 

@@ -68,6 +68,11 @@ class Book:
         self.store.upsert(PROVENANCE, pd.DataFrame([{"provenance": name, **record}]))
         return name
 
+    def versions_behind(self, provenances: Collection[str]) -> dict[str, int]:
+        """The newest of each input that any of them cites: a run's analysts can start before its last source."""
+        cited = [json.loads(each) for each in self.store.read(PROVENANCE, provenance=provenances).table_versions]
+        return dict(sorted(pair for versions in cited for pair in versions.items()))
+
     def inputs_as_they_were(self, home: Home, provenance: str) -> Store:
         return Store(home.data, json.loads(self.store.read(PROVENANCE, provenance=[provenance]).table_versions[0]))
 

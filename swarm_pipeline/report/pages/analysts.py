@@ -1,0 +1,91 @@
+"""Analysts: who has earned a say, who repeats whom, and how a debate or a committee went."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from swarm_pipeline.consensus.calls import Calls
+from swarm_pipeline.consensus.voices import correlations
+from swarm_pipeline.report import charts
+from swarm_pipeline.report.leaderboard import leaderboard
+from swarm_pipeline.report.pages.visit import Visit
+from swarm_pipeline.store.answers import AnswerStore
+from swarm_pipeline.store.tables.book import SIGNALS
+from swarm_pipeline.store.tables.deliberation import (
+    ALLOCATIONS,
+    DEBATE_PANEL,
+    DEBATE_PICKS,
+    DEBATE_ROUNDS,
+    DEBATE_SCORES,
+    PLANS,
+    TRACK_RECORD,
+)
+
+MOST_SIGNALS = 300_000  # read to compare the analysts; a wide universe needs fewer days for as many
+POINTS_DRAWN, ECHOES_SHOWN, SPEND_DAYS = 260, 10, 90
+
+
+def analysts(visit: Visit) -> dict[str, Any]:
+    recorded = len(visit.rows(TRACK_RECORD)) > 0
+    board = leaderboard(visit.home, visit.book if recorded else None, visit.day)
+    board = board[board.analyst.isin(visit.book.spec["analysts"])]
+    speaking = board[board.coverage > 0]
+    rounds = visit.rows(DEBATE_ROUNDS).sort_values(["round", "mean_score"], ascending=[True, False])
+    return {
+        "board": speaking,
+        "silent": board.analyst[~(board.coverage > 0)].tolist(),
+        "weights": _weights(visit, speaking.analyst.tolist()) if len(speaking) else None,
+        **_echoes(visit, speaking.analyst.tolist()),
+        "panel": visit.rows(DEBATE_PANEL),
+        "picks": visit.rows(DEBATE_PICKS).groupby("analyst").ticker.agg(list).to_dict(),
+        "rounds": rounds,
+        "marks": visit.rows(DEBATE_SCORES).groupby("ticker").score.agg(["min", "max"]).to_dict("index"),
+        "minutes": visit.rows(ALLOCATIONS).merge(visit.rows(PLANS)[["ticker", "analysts"]], how="left"),
+        **_spend(visit),
+    }
+
+
+def _weights(visit: Visit, heaviest_first: list[str]) -> charts.Figure:
+    days = [day for day in visit.days if day <= visit.day]
+    drawn = days[:: -(len(days) // POINTS_DRAWN + 1)]
+    record = visit.book.store.read(TRACK_RECORD, columns=["date", "analyst", "weight"], date=drawn)
+    weights = record.pivot(index="date", columns="analyst", values="weight").reset_index()
+    faint = {"line": {"color": "--edge", "width": 1}, "showlegend": False, "hoverinfo": "skip"}
+    named, others = heaviest_first[: len(charts.STYLES)], heaviest_first[len(charts.STYLES) :]
+    traces = [charts.line(name, weights.date, weights[name], **faint) for name in others]
+    traces += [charts.line(name, weights.date, weights[name], place) for place, name in enumerate(named)]
+    return charts.figure(traces, ".2f")
+
+
+def _echoes(visit: Visit, names: list[str]) -> dict[str, Any]:
+    """The pairs most alike, by the measure that shares out the voices."""
+    book, settings = visit.book, visit.book.settings.consensus
+    span = min(max(MOST_SIGNALS // (len(book.tickers) * len(book.spec["analysts"])), 1), settings.lookback)
+    days = [day for day in visit.days if day <= visit.day][-span:]
+    axes = {"analyst": names, "date": days, "ticker": book.tickers}
+    rows = book.store.read_arrow(SIGNALS, days[0], days[-1], [*axes, "score"], analyst=names)
+    scores = np.full([len(each) for each in axes.values()], np.nan, np.float32)
+    cells = tuple(pc.index_in(rows[name], pa.array(each, rows[name].type)).to_numpy() for name, each in axes.items())
+    decided = ~np.isnan(cells[1])  # a run that was cut short leaves signals without a decision
+    scores[tuple(each[decided].astype(int) for each in cells)] = rows["score"].to_numpy()[decided]
+
+    pairs = pd.DataFrame(columns=["first", "second", "likeness"])
+    if names:
+        alike = correlations(Calls.collect(slice(0, len(days)), (len(names), len(book.tickers)), scores), span)[-1]
+        first, second = np.triu_indices(len(names), 1)
+        both = {"first": np.take(names, first), "second": np.take(names, second), "likeness": alike[first, second]}
+        pairs = pd.DataFrame(both).nlargest(ECHOES_SHOWN, "likeness")
+    return {"echoes": pairs, "days_compared": len(days), "alike_from": settings.alike_from}
+
+
+def _spend(visit: Visit) -> dict[str, Any]:
+    """By the day on which it was spent, whichever days and books the questions were about."""
+    by_day = AnswerStore(visit.home).spend_by_day()
+    spend = pd.DataFrame([(day, *spent) for day, spent in by_day.items()], columns=["date", "cost", "tokens"])
+    recent = spend[spend.date > max(by_day) - timedelta(days=SPEND_DAYS)] if by_day else spend
+    unit, style = ("cost", "$,.3f") if recent.cost.any() else ("tokens", ",.0f")
+    return {"spend": spend, "spending": charts.figure([charts.columns(unit, recent.date, recent[unit])], style)}

@@ -1,0 +1,122 @@
+"""Portfolio: a traded account where there is one, else the book's replay."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.account import Account, Position
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.market.view import MarketView, hindsight
+from swarm_pipeline.report import charts
+from swarm_pipeline.report.accounts import traded_accounts
+from swarm_pipeline.report.numbers import percent
+from swarm_pipeline.report.pages.visit import NothingYet, Visit
+from swarm_pipeline.report.standing import Standing, of_account, of_replay
+from swarm_pipeline.research.evaluation.basket import universe_legs
+from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.companies import COMPANIES
+
+REPLAY = "replay"
+
+
+class Limit(NamedTuple):
+    name: str
+    used: str
+    allowed: str
+    share: float
+
+
+def portfolio(visit: Visit) -> dict[str, Any]:
+    accounts = traded_accounts(visit.home)
+    name, standing = _choose(visit, accounts)
+    own_book = visit.stored and (name == REPLAY or visit.stored.name in accounts[name].state.plans)
+    settings = visit.book.settings if own_book else visit.home.settings
+    positions = _position_rows(visit, standing.positions or [], standing.account.equity)
+    sectors = positions.weight.abs().groupby(positions.sector).sum().sort_values(ascending=False)
+    return {
+        "name": name,
+        "choices": [*accounts, *([REPLAY] if visit.stored else [])],
+        "standing": standing,
+        "paid_in": standing.account.equity - float(standing.profit.total),
+        "equity": _equity_chart(visit, name, standing.history, settings.benchmark) if len(standing.history) else None,
+        "positions": positions,
+        "sectors": sectors.to_dict(),
+        "sector_cap": settings.limits.max_sector,
+        "limits": _limits(standing.account, positions, sectors, settings),
+    }
+
+
+def _choose(visit: Visit, accounts: dict[str, Any]) -> tuple[str, Standing]:
+    asked = visit.query.get("account")
+    if asked and asked not in (*accounts, REPLAY):
+        raise SwarmError(f"There is no account {asked}. Choose from: {', '.join((*accounts, REPLAY))}.")
+    for name in [asked] if asked else [*accounts, REPLAY]:
+        standing = of_replay(visit.book, visit.day) if name == REPLAY else of_account(accounts[name], visit.asked)
+        if standing:
+            return name, standing
+    raise NothingYet(
+        "No close has been recorded by this day. Replay past days with `swarm backfill --start DAY --end DAY`, "
+        "or trade with `swarm run --execute`."
+    )
+
+
+def _position_rows(visit: Visit, positions: list[Position], equity: float) -> pd.DataFrame:
+    rows = pd.DataFrame(positions, columns=list(Position.__dataclass_fields__))
+    rows = rows.astype(dict.fromkeys(("quantity", "price", "entry_price", "stop", "target"), float))
+    sectors = dict(Store(visit.home.data).read(COMPANIES, columns=["ticker", "sector"]).dropna().to_numpy())
+    side = np.sign(rows.quantity)
+    return rows.assign(
+        sector=[sectors.get(ticker, UNKNOWN_SECTOR) for ticker in rows.ticker],
+        value=rows.quantity * rows.price,
+        weight=rows.quantity * rows.price / equity,
+        profit=rows.quantity * (rows.price - rows.entry_price),
+        gain=side * (rows.price / rows.entry_price - 1),
+        cushion=side * (1 - rows.stop / rows.price),
+    ).sort_values("weight", key=abs, ascending=False)
+
+
+def _limits(account: Account, positions: pd.DataFrame, sectors: pd.Series, settings: Settings) -> list[Limit]:
+    limits, weights = settings.limits, positions.weight.groupby(positions.ticker).sum().abs()
+    shares = {
+        "Invested": (weights.sum(), 1 - limits.cash_reserve),
+        "Largest position": (max(weights, default=0), limits.max_position),
+        "Largest sector": (max(sectors, default=0), limits.max_sector),
+        "Loss on the day": (account.loss_since(account.day_start_equity), limits.max_daily_loss),
+        "Loss on the week": (account.loss_since(account.week_start_equity), limits.max_weekly_loss),
+        "Drawdown": (account.loss_since(account.peak_equity), limits.max_drawdown),
+    }
+    slots = Limit("Positions", str(len(weights)), str(limits.max_positions), _share(len(weights), limits.max_positions))
+    return [
+        slots,
+        *(
+            Limit(name, percent(max(used, 0)), percent(most), _share(used, most))
+            for name, (used, most) in shares.items()
+        ),
+    ]
+
+
+def _share(used: float, most: float) -> float:
+    return max(used, 0) / most if most else 1.0
+
+
+def _equity_chart(visit: Visit, name: str, history: pd.DataFrame, benchmark: str) -> charts.Figure:
+    basket = pd.Series(np.nan, history.index)
+    if name == REPLAY and (evaluation := read_evaluation(report_folder(visit.book))):
+        basket = history.date.map(evaluation.daily.set_index("date").basket)
+    lines = {name.capitalize(): history.equity, "Matched basket": basket, benchmark: _index(visit, history, benchmark)}
+    return charts.growth(history.date, lines)
+
+
+def _index(visit: Visit, history: pd.DataFrame, benchmark: str) -> pd.Series:
+    """The benchmark, bought at the open with each of the account's deposits."""
+    first, last = history.date.min().date(), history.date.max().date()
+    view = MarketView(Store(visit.home.data), [benchmark], calendar.shift(first, 0), last, benchmark)
+    legs, rows = universe_legs(view), view.days.searchsorted(history.date.to_numpy("datetime64[D]"))
+    level = np.cumprod(1 + legs.whole_day)[rows]
+    units = np.diff(history.paid_in, prepend=0) * (1 + legs.intraday[rows]) / level
+    return pd.Series(np.where(np.isnan(hindsight(view).close[rows, 0]), np.nan, units.cumsum() * level))

@@ -1,0 +1,22 @@
+"""Research: whether the book's way of deciding is any good, and what else has been tried."""
+
+from typing import Any
+
+from swarm_pipeline.report.pages.visit import Visit
+from swarm_pipeline.report.results import results
+from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
+from swarm_pipeline.research.study import studies
+from swarm_pipeline.store.trials import read_trials
+
+TRIALS_SHOWN = 10
+
+
+def research(visit: Visit) -> dict[str, Any]:
+    evaluation = visit.stored and read_evaluation(report_folder(visit.stored))
+    trials = read_trials(visit.home)
+    return {
+        **(results(evaluation) if evaluation else {"summary": None}),
+        "studies": studies(visit.home)[::-1],
+        "trials": trials[::-1].head(TRIALS_SHOWN),
+        "trial_count": len(trials),
+    }

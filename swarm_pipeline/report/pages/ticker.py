@@ -1,0 +1,64 @@
+"""Ticker: one ticker's story on one day, over its price."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core.symbols import canonical
+from swarm_pipeline.market.view import MarketView, hindsight
+from swarm_pipeline.report import charts
+from swarm_pipeline.report.day import views
+from swarm_pipeline.report.numbers import count
+from swarm_pipeline.report.pages.visit import Visit
+from swarm_pipeline.report.story import story
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, POSITIONS
+from swarm_pipeline.store.tables.companies import COMPANIES
+
+DAYS_DRAWN, ORDERS_SHOWN = 252, 12
+MARKS = {"Entry": (["buy", "short"], "triangle-up", "up"), "Exit": (["sell", "cover"], "triangle-down", "down")}
+
+
+def tickers(visit: Visit) -> dict[str, Any]:
+    consensus = visit.rows(CONSENSUS)
+    companies = Store(visit.home.data).read(COMPANIES, columns=["ticker", "name", "sector"])
+    rows = consensus.assign(view=views(consensus)).merge(companies, how="left")
+    text = visit.query.get("q", "").strip().lower()
+    found = (rows.ticker + " " + rows["name"].fillna("")).str.lower().str.contains(text, regex=False)
+    return {"tickers": rows[found | (rows.ticker == canonical(text))]}
+
+
+def ticker(visit: Visit, symbol: str) -> dict[str, Any]:
+    told = story(visit.home, visit.book, canonical(symbol), visit.day)
+    orders = visit.book.store.read(ORDERS, ticker=[told.ticker], status=["approved"])
+    nearest = (orders.date - pd.Timestamp(told.day)).abs().nsmallest(ORDERS_SHOWN).index
+    company = told.view.companies.iloc[0]
+    return {
+        "story": told,
+        "company": company[["name", "sector"]].dropna().to_dict(),
+        "last_close": told.view.price[told.view.window].item(),
+        "price": _price_chart(visit, told.view),
+        "history": orders.loc[nearest].sort_values(list(ORDERS.key), ascending=False),
+    }
+
+
+def _price_chart(visit: Visit, view: MarketView) -> charts.Figure:
+    """On the day's share basis, so that a split is no crash."""
+    tape, days = hindsight(view), pd.Series(view.days[-DAYS_DRAWN:])
+    basis = pd.Series(tape.price_factor[-DAYS_DRAWN:, 0] / tape.price_factor[-1, 0], days)
+    closes = tape.close[-DAYS_DRAWN:, 0] * basis
+    closes.iloc[-1] = np.nan  # the decision could not know the day's own
+    fills, positions = (
+        visit.book.store.read(table, days[0].date(), view.end, ticker=view.tickers) for table in (FILLS, POSITIONS)
+    )
+    traces = [charts.line("Close", days, closes)]
+    if len(positions):
+        stops = positions.set_index("date").stop.reindex(days) * basis
+        style = {"color": "--second", "dash": "dot", "shape": "hv", "width": 1.8}
+        traces.append(charts.line("Stop", days, stops, line=style))
+    for name, (actions, symbol, colour) in MARKS.items():
+        if len(done := fills[fills.action.isin(actions)]):
+            notes = [f"{each.action} {count(each.quantity)}" for each in done.itertuples()]
+            traces.append(charts.marks(name, done.date, done.price * done.date.map(basis), notes, symbol, colour))
+    return charts.figure(traces, charts.PRICE)

@@ -1,0 +1,115 @@
+"""Today: what the swarm saw, thought and did on one day."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.setup import half_made
+from swarm_pipeline.market import macro, regime
+from swarm_pipeline.market.health import QUARANTINE_DAYS
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.report.accounts import events_of, last_arming, traded_accounts
+from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, votes_of
+from swarm_pipeline.report.numbers import plural
+from swarm_pipeline.report.pages.visit import Visit
+from swarm_pipeline.report.recent import RecentStore
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.book import EQUITY, FILLS, ORDERS
+from swarm_pipeline.store.tables.intraday import DAY_TRADES
+from swarm_pipeline.store.tables.options import CONDORS
+from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS, VERDICTS
+
+TICKERS_SHOWN, EARLIER_SHOWN, FAULTS_SHOWN = 40, 5, 6
+LONGEST_LOOK_BACK = 260  # trading days, among the outlook's features
+OUTLOOK = (
+    regime.index_trend,
+    regime.index_return,
+    regime.index_volatility,
+    macro.vix,
+    macro.ten_year_yield,
+    macro.yield_curve,
+    macro.inflation,
+)
+
+
+class Health(NamedTuple):
+    checked: int  # tables
+    blocked: bool
+    faults: list[str]
+
+
+def today(visit: Visit) -> dict[str, Any]:
+    book, day = visit.book, visit.day
+    signals, orders = signals_of(book, day), visit.rows(ORDERS)
+    votes = votes_of(book, day, signals)
+    approved = orders[orders.status == "approved"]
+    earlier = book.store.read(ORDERS, day - timedelta(days=60), day - timedelta(days=1), status=["approved"])
+    listed = votes[(np.arange(len(votes)) < TICKERS_SHOWN) | votes.ticker.isin(orders.ticker) | ("all" in visit.query)]
+    return {
+        "mode": mode_of(book, day),
+        "overdue": not visit.asked and "synthetic" not in visit.labels and day < calendar.current_day(),
+        "flaws": list(half_made(visit.home)),
+        "arming": last_arming(visit.home),
+        "accounts": traded_accounts(visit.home),
+        "halted": next(iter(visit.rows(EQUITY).halted.dropna()), None),
+        "health": _health(visit),
+        "silences": silences(signals),
+        **_outlook(visit, signals),
+        "leaning": votes["view"].value_counts().to_dict(),
+        "approved": approved,
+        "refused": orders[orders.status == "refused"],
+        "obstacles": [] if len(approved) else list(obstacles(book, day, votes, orders)),
+        "fills": visit.rows(FILLS),
+        "events": events_of(visit.home, day),
+        "earlier": earlier.sort_values(list(ORDERS.key), ascending=False).head(EARLIER_SHOWN),
+        "extras": {table: rows for table in (CONDORS, DAY_TRADES) if len(rows := visit.rows(table))},
+        "votes": listed,
+        "unlisted": len(votes) - len(listed),
+        **_grid(signals, listed.ticker),
+    }
+
+
+def _grid(signals: pd.DataFrame, tickers: pd.Series) -> dict[str, Any]:
+    """Analysts with nothing to say all day are named under data health instead."""
+    analysts = sorted(signals.analyst[signals.stance != "abstain"].unique())
+    listed = signals[signals.ticker.isin(tickers)]
+    places = zip(listed.ticker.tolist(), listed.analyst.tolist(), strict=True)
+    opinions = zip(listed.stance.tolist(), listed.score.tolist(), strict=True)
+    return {"analysts": analysts, "cells": dict(zip(places, opinions, strict=True))}
+
+
+def _outlook(visit: Visit, signals: pd.DataFrame) -> dict[str, Any]:
+    book, day = visit.book, visit.day
+    versions = book.versions_behind(signals.provenance.unique())
+    store = RecentStore(visit.home.data, versions, calendar.shift(day, -LONGEST_LOOK_BACK))
+    view = MarketView(store, [book.spec["benchmark"]], day, day, book.spec["benchmark"])
+    values = {feature: view[feature][view.window].item() for feature in (regime.market_regime, *OUTLOOK)}
+    readings = {
+        feature.label.removeprefix("the index's "): feature.describe(value).removeprefix(feature.label).strip()
+        for feature, value in values.items()
+        if not np.isnan(value)
+    }
+    return {"regime": readings.pop(regime.market_regime.label, None), "readings": readings}
+
+
+def _health(visit: Visit) -> Health:
+    verdicts = Store(visit.home.data).read(VERDICTS, visit.day, visit.day)
+    failed = verdicts[~verdicts.passed.astype(bool)]
+    faults = [f"The {each.table} table failed its checks: {each.reason}." for each in failed.itertuples()]
+    faults += _local_faults(visit)
+    more = [f"And {len(faults) - FAULTS_SHOWN} more: see `swarm show outages` and `swarm show rejects`."]
+    return Health(len(verdicts), len(failed) > 0, faults[:FAULTS_SHOWN] + more * (len(faults) > FAULTS_SHOWN))
+
+
+def _local_faults(visit: Visit) -> Iterator[str]:
+    store, day = Store(visit.home.data), visit.day
+    for (table, provider), outages in store.read(OUTAGES, day, day).groupby(["table", "provider"]):
+        who = plural(len(outages), "ticker") if len(outages) > 1 else outages.ticker.iloc[0].replace("*", "any ticker")
+        yield f"No {table} from {provider} for {who}: {outages.reason.iloc[0]}"
+    blocking = calendar.trading_days(calendar.shift(day, 1 - QUARANTINE_DAYS), day).tolist()
+    for reject in store.read(REJECTS, ticker=visit.book.tickers, blocks_from=blocking).itertuples():
+        yield f"{reject.ticker} takes no entry, for a bad row of {reject.table}: {reject.reason}."

@@ -1,0 +1,109 @@
+"""The dashboard as a web application. It only reads, and answers only to this machine's own names."""
+
+import io
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.secrets import scrubber
+from swarm_pipeline.report.pages.analysts import analysts
+from swarm_pipeline.report.pages.journal import journal
+from swarm_pipeline.report.pages.portfolio import portfolio
+from swarm_pipeline.report.pages.research import research
+from swarm_pipeline.report.pages.ticker import ticker, tickers
+from swarm_pipeline.report.pages.today import today
+from swarm_pipeline.report.pages.visit import NothingYet, Visit
+from swarm_pipeline.report.rendering import STATIC, compile_templates, plotly_script, render
+from swarm_pipeline.report.tables import table_rows
+from swarm_pipeline.research.evaluation.folder import write_csv
+
+log = logging.getLogger(__name__)
+
+HOSTS = ["127.0.0.1", "localhost"]  # any other name is a web page that pointed its own at this machine
+HEADERS = {
+    # Plotly writes its styles into the page.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+PAGES: dict[str, Callable[..., dict[str, Any]]] = {
+    "/": today,
+    "/portfolio": portfolio,
+    "/tickers": tickers,
+    "/tickers/{symbol}": ticker,
+    "/analysts": analysts,
+    "/research": research,
+    "/journal": journal,
+}
+
+
+def dashboard(folder: Path, dagster_url: str) -> Starlette:
+    def serve(answer: Callable[[Visit, Request], Response]) -> Callable[[Request], Response]:
+        def endpoint(request: Request) -> Response:
+            visit = None
+            try:
+                # Opened afresh, so that a change of settings shows without a restart.
+                visit = Visit(replace(Home.open(folder), read_only=True), request.query_params, dagster_url)
+                return answer(visit, request)
+            except Exception as error:
+                return _failure(error, visit, request)
+
+        return endpoint
+
+    compile_templates()
+    routes = [
+        *(Route(path, serve(_page(values))) for path, values in PAGES.items()),
+        Route("/export/{table}.csv", serve(_export)),
+        Route("/plotly.js", lambda _: FileResponse(plotly_script())),
+        Mount("/static", StaticFiles(directory=STATIC)),
+    ]
+    return Starlette(
+        routes=routes,
+        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS)],
+        exception_handlers={404: lambda request, _: _message("There is no such page", "", 404, None, request)},
+    )
+
+
+def _page(values: Callable[..., dict[str, Any]]) -> Callable[[Visit, Request], Response]:
+    return lambda visit, request: _html(values.__name__, 200, visit, request, **values(visit, **request.path_params))
+
+
+def _export(visit: Visit, request: Request) -> Response:
+    text = io.StringIO()
+    write_csv(table_rows(visit.home, request.path_params["table"], visit.day, book=visit.book.name), text)
+    return Response(text.getvalue(), headers=HEADERS | {"Content-Disposition": "attachment"}, media_type="text/csv")
+
+
+def _failure(error: Exception, visit: Visit | None, request: Request) -> Response:
+    if isinstance(error, NothingYet):
+        return _message("Nothing to show yet", str(error), 200, visit, request)
+    if isinstance(error, SwarmError):
+        return _message(
+            "This cannot be shown", scrubber(visit.home)(str(error)) if visit else str(error), 400, None, request
+        )
+    log.error("%s failed", request.url.path, exc_info=error)
+    return _message("This page failed", "The terminal that runs `swarm dashboard` has the cause.", 500, None, request)
+
+
+def _message(title: str, text: str, status: int, visit: Visit | None, request: Request) -> Response:
+    return _html("message", status, visit, request, title=title, text=text)
+
+
+def _html(template: str, status: int, visit: Visit | None, request: Request, **values: Any) -> Response:
+    section = request.url.path.split("/")[1]
+    page = render(f"{template}.html", visit=visit, labels=visit.labels if visit else {}, section=section, **values)
+    return HTMLResponse(page, status, HEADERS)
