@@ -48,7 +48,7 @@ class Hearing:
         """Each analyst's over `rows`. Before the window they are the book's stored calls, else the scorecard's."""
         days = self.view.days[self.lookback]
         for analyst, signals in zip(self.roster, self.signals, strict=True):
-            earlier = analyst.signals(self.view, self.lookback).score
+            earlier = lookback_scores(self.view, analyst, self.lookback)
             stored = self.stored(SIGNALS, ["date", "ticker", "score", "confidence"], analyst=[analyst.name])
             if len(stored):
                 calls = stored.assign(score=stored.score.where(stored.confidence > 0), found=True)
@@ -64,3 +64,15 @@ class Hearing:
         if self.book is None or not len(days):
             return pd.DataFrame(columns=columns)
         return self.book.read(table, days[0].item(), days[-1].item(), columns, **among)
+
+
+def lookback_scores(view: MarketView, analyst: Scorecard, rows: slice) -> Grid:
+    """Kept with the view, so that a later hearing needs none of the analyst's features."""
+    kept, key = view.shared(_kept_scores), (analyst, rows.start, rows.stop)
+    if key not in kept:
+        kept[key] = analyst.signals(view, rows).score
+    return kept[key]
+
+
+def _kept_scores(_: MarketView) -> dict[object, Grid]:
+    return {}

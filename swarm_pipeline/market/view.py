@@ -1,6 +1,6 @@
 """The market as it could be known at 09:25 New York time on each day. Analysts see nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar
@@ -66,6 +66,11 @@ class MarketView:
                 self._computed[compute] = compute(self)
         result: T = self._computed[compute]
         return result
+
+    def forget(self, features: Iterable[Feature]) -> None:
+        """Free their memory. One that is asked for later is computed again."""
+        for each in features:
+            self._computed.pop(each, None)
 
     def last_bar(self, column: str) -> Grid:
         """A column of the previous trading day's bar, as it traded."""

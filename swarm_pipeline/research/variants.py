@@ -1,6 +1,6 @@
 """A run's stages in memory, and the same run under other settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.consensus.calls import lookback_rows
+from swarm_pipeline.consensus.hearing import lookback_scores
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.settings import Settings
@@ -24,11 +26,21 @@ class Simulation:
 
 
 def simulate(run: Run, signals: Sequence[Signals] | None = None) -> Simulation:
-    if not signals:
-        run.swarm.ask_ahead()
-        signals = [run.swarm.signals(analyst) for analyst in run.roster]
+    signals = signals or list(roster_signals(run))
     consensus = run.agree(signals)
     return Simulation(signals, consensus, replay(run.view, run.adviser(run.view, consensus), run.home.settings))
+
+
+def roster_signals(run: Run) -> Iterator[Signals]:
+    """A vote on rules alone reads no evidence twice, so each feature is freed after its last use."""
+    run.swarm.ask_ahead()
+    frugal = run.method == "vote" and not run.home.settings.llm.in_use
+    last_reader = {each.feature: analyst for analyst in run.roster for each in analyst.criteria}
+    for analyst in run.roster:
+        yield run.swarm.signals(analyst)
+        if frugal:
+            lookback_scores(run.view, analyst, lookback_rows(run.view, run.home.settings.consensus))
+            run.view.forget(feature for feature, reader in last_reader.items() if reader is analyst)
 
 
 def variant(run: Run, settings: Settings) -> Run:
