@@ -1,13 +1,16 @@
 """The weighted vote."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from swarm_pipeline.analysts.backdrop import Backdrop
+from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.analysts.signals import ABSTAIN, BEARISH, BULLISH, Signals
 from swarm_pipeline.consensus.hearing import Hearing
 from swarm_pipeline.consensus.result import Consensus
+from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
@@ -20,31 +23,46 @@ def vote(hearing: Hearing, asked: Sequence[Signals] | None = None) -> Consensus:
     failure. The backdrop only colours their view.
     `asked` takes the place of the hearing's signals where some are not to be heard.
     """
-    view, record, settings = hearing.view, hearing.record, hearing.settings.consensus
-    shape = hearing.signals[0].score.shape
+    record, signals = hearing.record, asked or hearing.signals
+    view, settings = hearing.view, hearing.settings.consensus
+    result = count(view, hearing.roster, signals, record.weight, record.voice, has_fresh_price(view), settings)
+    return replace(result, workings={TRACK_RECORD: record.to_rows})
+
+
+def count(
+    view: MarketView,
+    roster: Sequence[Scorecard],
+    signals: Sequence[Signals],
+    weights: Grid,
+    shares_of_voice: Grid,
+    fresh: Grid,
+    settings: ConsensusSettings,
+) -> Consensus:
+    """`weights` and `shares_of_voice` are rows by analysts. The backdrop is heard only where the price is `fresh`."""
+    shape = signals[0].score.shape
     own, backdrop = np.zeros((2, 4, *shape), np.float32)
     voters, failures = np.zeros((2, *shape), np.int16)
     voices = np.zeros(shape, np.float32)
-    for place, (analyst, each) in enumerate(zip(hearing.roster, asked or hearing.signals, strict=True)):
-        say = each.confidence * record.weight[:, [place]].astype(np.float32)
+    for place, (analyst, each) in enumerate(zip(roster, signals, strict=True)):
+        say = each.confidence * weights[:, [place]].astype(np.float32)
         _add(backdrop if isinstance(analyst, Backdrop) else own, each, say)
         if not isinstance(analyst, Backdrop):
             heard = say > 0
             voters += heard
-            voices += heard * record.voice[:, [place]].astype(np.float32)
-            failures += (each.stance != ABSTAIN) & ~heard & (record.weight[:, [place]] > 0)
+            voices += heard * shares_of_voice[:, [place]].astype(np.float32)
+            failures += (each.stance != ABSTAIN) & ~heard & (weights[:, [place]] > 0)
 
     quorum = (voters > 0) & (voters >= failures)
     with np.errstate(all="ignore"):
         room = own[0] * (settings.backdrop_share / (1 - settings.backdrop_share))
-        weight, total, bulls, bears = own + backdrop * (np.fmin(room / backdrop[0], 1) * has_fresh_price(view))
+        weight, total, bulls, bears = own + backdrop * (np.fmin(room / backdrop[0], 1) * fresh)
         score = np.where(quorum, np.clip(total / weight, -1, 1), np.nan)
         agreement = np.where(quorum, np.nan_to_num(np.where(score >= 0, bulls, bears) / (bulls + bears)), np.nan)
     decided = (np.abs(score) >= settings.threshold) & (agreement >= settings.min_agreement)
     lean = np.where(decided, np.sign(score), 0).astype(np.int8)
     voices = np.maximum(voices, voters > 0)
     grids = score, agreement, lean, voters, failures, voices
-    return Consensus(view.days[view.window], view.tickers, *grids, workings={TRACK_RECORD: record.to_rows})
+    return Consensus(view.days[view.window], view.tickers, *grids)
 
 
 def has_fresh_price(view: MarketView) -> Grid:

@@ -33,6 +33,12 @@ class Decision:
     halt: str | None = None  # why the account has to be flattened and halted
 
 
+def drawdown_halt(account: Account, limits: Limits) -> str | None:
+    if (drawdown := account.loss_since(account.peak_equity)) >= limits.max_drawdown:
+        return f"a drawdown of {drawdown:.1%} reached the {limits.max_drawdown * 100:g}% limit"
+    return None
+
+
 def decide(today: Today, account: Account, limits: Limits) -> Decision:
     market = today.market
     decision = Decision(market.date)
@@ -41,8 +47,8 @@ def decide(today: Today, account: Account, limits: Limits) -> Decision:
         if stop := trailed_stop(position, market.quote(position.ticker), limits):
             decision.stops[position.ticker] = stop
 
-    if (drawdown := account.loss_since(account.peak_equity)) >= limits.max_drawdown:
-        decision.halt = f"a drawdown of {drawdown:.1%} reached the {limits.max_drawdown * 100:g}% limit"
+    decision.halt = drawdown_halt(account, limits)
+    if decision.halt:
         why = f"flatten: {decision.halt}"
         wanted = iter([Wish(p.ticker, Action.reducing(p.quantity), int(abs(p.quantity)), why) for p in managed])
     else:

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from swarm_pipeline.core.orders import Action, Fill
 from swarm_pipeline.core.settings.limits import Costs
 from swarm_pipeline.portfolio.exits import to_tick
+
+
+class Terms(NamedTuple):
+    """Of a fill at a real bid or ask, in place of the modelled costs."""
+
+    price: float
+    fees: float
 
 
 @dataclass(slots=True)
@@ -41,21 +49,31 @@ class Ledger:
         return self.cash + sum([holding.quantity * holding.price for holding in self.holdings.values()])
 
     def enter(
-        self, day: date, ticker: str, signed_shares: int, at: float, stop: float, target: float, why: str
+        self,
+        day: date,
+        ticker: str,
+        signed_shares: int,
+        at: float,
+        stop: float,
+        target: float,
+        why: str,
+        terms: Terms | None = None,
     ) -> None:
         """Adding to a holding keeps the tighter of the two stops."""
         holding = self.holdings.setdefault(ticker, Holding(0, at, 0.0, stop, target))
         holding.stop = (max if signed_shares > 0 else min)(holding.stop, stop)
         holding.target = target
-        price = self._fill(day, ticker, Action.entering(signed_shares), abs(signed_shares), at, holding.stop, why)
+        price = self._fill(
+            day, ticker, Action.entering(signed_shares), abs(signed_shares), at, holding.stop, why, terms
+        )
         cost = holding.quantity * holding.entry_price + signed_shares * price
         holding.quantity += signed_shares
         holding.entry_price = cost / holding.quantity
 
-    def reduce(self, day: date, ticker: str, shares: int, at: float, why: str) -> None:
+    def reduce(self, day: date, ticker: str, shares: int, at: float, why: str, terms: Terms | None = None) -> None:
         holding = self.holdings[ticker]
         shares = min(shares, abs(holding.quantity))
-        self._fill(day, ticker, Action.reducing(holding.side), shares, at, None, why)
+        self._fill(day, ticker, Action.reducing(holding.side), shares, at, None, why, terms)
         holding.quantity -= holding.side * shares
         if not holding.quantity:
             del self.holdings[ticker]
@@ -81,11 +99,20 @@ class Ledger:
         holding.rebase(factor)
 
     def _fill(
-        self, day: date, ticker: str, action: Action, shares: int, at: float, stop: float | None, why: str
+        self,
+        day: date,
+        ticker: str,
+        action: Action,
+        shares: int,
+        at: float,
+        stop: float | None,
+        why: str,
+        terms: Terms | None,
     ) -> float:
         sign = action.sign
         price = round(at * (1 + sign * self.costs.spread_bp / 2e4), 4) or at
         fees = round(shares * price * self.costs.fee_bp / 1e4, 2)
+        price, fees = terms or (price, fees)
         self.cash -= sign * shares * price + fees
         self.fills.append(
             Fill(day, ticker, action, shares, price, fees, stop, why, round(sign * shares * (price - at), 4))

@@ -13,19 +13,16 @@ DELISTED_AFTER = 10  # trading days without a bar, while the rest of the market 
 STOP, TARGET, DELISTED = "stop", "target", "delisted"
 
 
-class SimulatedBroker:
-    def __init__(self, tape: Tape, ledger: Ledger) -> None:
+class SimulatedAccount:
+    """A ledger, and the equities that its losses are measured from."""
+
+    def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self.halted: str | None = None
         self.peak_equity = self.day_start_equity = self.week_start_equity = self.closing_equity = ledger.equity
         self.stopped_out: dict[str, date] = {}
         self.last_finished: date | None = None
         self.queue: list[Order] = []
-        self._tape = tape
-        self._dates: list[date] = tape.days.tolist()
-        self._columns = {ticker: column for column, ticker in enumerate(tape.tickers)}
-        self._has_action = ((tape.split != 1) | (tape.spinoff != 1)).any(axis=1).tolist()
-        self._row = 0
 
     def account(self) -> Account:
         """Before the open, the day's loss is that of the last finished day."""
@@ -46,6 +43,25 @@ class SimulatedBroker:
             self.halted,
         )
 
+    def begin(self, day: date) -> None:
+        if self.last_finished and day.isocalendar()[:2] != self.last_finished.isocalendar()[:2]:
+            self.week_start_equity = self.closing_equity
+
+    def end(self, day: date) -> None:
+        self.day_start_equity, self.closing_equity = self.closing_equity, self.ledger.equity
+        self.peak_equity = max(self.peak_equity, self.closing_equity)
+        self.last_finished = day
+
+
+class SimulatedBroker(SimulatedAccount):
+    def __init__(self, tape: Tape, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self._tape = tape
+        self._dates: list[date] = tape.days.tolist()
+        self._columns = {ticker: column for column, ticker in enumerate(tape.tickers)}
+        self._has_action = ((tape.split != 1) | (tape.spinoff != 1)).any(axis=1).tolist()
+        self._row = 0
+
     def submit(self, approval: Approval) -> None:
         self.queue.append(redeem(approval))
 
@@ -56,8 +72,7 @@ class SimulatedBroker:
     def start_day(self, row: int) -> None:
         """Apply the splits and spin-offs that take effect on the tape's `row`."""
         self._row, day = row, self._dates[row]
-        if self.last_finished and day.isocalendar()[:2] != self.last_finished.isocalendar()[:2]:
-            self.week_start_equity = self.closing_equity
+        self.begin(day)
         for ticker in list(self.ledger.holdings) if self._has_action[row] else ():
             cell = row, self._columns[ticker]
             if (factor := self._tape.spinoff.item(cell)) != 1:
@@ -67,8 +82,12 @@ class SimulatedBroker:
 
     def finish_day(self, market_traded: bool = True) -> None:
         """Play the day's bars. Orders fill at the open or lapse; where the data has no market, nothing is delisted."""
-        day, ledger = self._dates[self._row], self.ledger
+        day = self._dates[self._row]
         self._pay_carry(day)
+        self._trade(day, market_traded)
+        self.end(day)
+
+    def _trade(self, day: date, market_traded: bool) -> None:
         orders, self.queue = self.queue, []
         for order in orders:
             if isinstance(order, Reduction):
@@ -76,12 +95,8 @@ class SimulatedBroker:
         for order in orders:
             if isinstance(order, Entry):
                 self._fill_entry(day, order)
-        for ticker, held in list(ledger.holdings.items()):
+        for ticker, held in list(self.ledger.holdings.items()):
             self._play_bar(day, ticker, held, market_traded)
-
-        self.day_start_equity, self.closing_equity = self.closing_equity, ledger.equity
-        self.peak_equity = max(self.peak_equity, self.closing_equity)
-        self.last_finished = day
 
     def _pay_carry(self, day: date) -> None:
         """Dividends and borrow fall on what was held overnight."""

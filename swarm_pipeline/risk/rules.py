@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.account import Account
+from swarm_pipeline.core.options import OptionMarket
 from swarm_pipeline.core.orders import Action
 from swarm_pipeline.core.quote import Market, Quote
 from swarm_pipeline.core.settings.limits import Limits
@@ -39,7 +40,7 @@ class Cap(NamedTuple):
         return self.wording.format(self.limit * 100)
 
 
-def account_objections(market: Market, account: Account, limits: Limits) -> Objections:
+def account_objections(market: Market | OptionMarket, account: Account, limits: Limits) -> Objections:
     if account.halted:
         yield "halted", f"entries are halted: {account.halted}"
     if not 0 < account.equity < math.inf:
