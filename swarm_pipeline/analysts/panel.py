@@ -28,12 +28,12 @@ class Panel:
         self._shortlist = shortlist(roster, view, settings, held)
         self._interviews: dict[str, Interview] = {}
 
-    def ask_all(self, analysts: Sequence[Scorecard]) -> int:
+    def ask_all(self, analysts: Sequence[Scorecard], part: slice) -> int:
         """Earlier days go first, so a run that meets its budget has whole days rather than whole analysts."""
         interviews = [self._interview(each) for each in analysts if self._settings.model_for(each.name)]
         dated = [pair for each in interviews for pair in zip(each.origins, each.questions, strict=True)]
-        answers = self._models.ask([question for _, question in sorted(dated, key=lambda pair: pair[0])])
-        return len({answer.key for answer in answers})
+        distinct = {question.key: question for _, question in sorted(dated, key=lambda pair: pair[0])}
+        return len(self._models.ask(list(distinct.values())[part]))
 
     def signals(self, analyst: Scorecard) -> Signals:
         interview = self._interview(analyst)

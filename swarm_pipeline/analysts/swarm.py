@@ -39,13 +39,13 @@ class Swarm:
         self.live, self.held = live, held
         self._run, self._report = run, report
 
-    def ask_ahead(self, sources: Collection[Table] | None = None) -> int:
+    def ask_ahead(self, sources: Collection[Table] | None = None, part: slice = slice(None)) -> int:
         """Put the roster's questions at once, so that `signals` finds them stored. Returns how many there are.
 
-        With `sources`, only those of the analysts who read nothing else.
+        With `sources`, only those of the analysts who read nothing else. Each worker asks its own `part`.
         """
         analysts = [each for each in self.roster if sources is None or set(each.sources) <= set(sources)]
-        return self._panel.ask_all(analysts) if self.home.settings.llm.in_use else 0
+        return self._panel.ask_all(analysts, part) if self.home.settings.llm.in_use else 0
 
     def signals(self, analyst: Scorecard) -> Signals:
         """Over the view's window: the model's if the analyst has one, else the scorecard's."""

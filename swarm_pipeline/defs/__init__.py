@@ -7,6 +7,7 @@ from importlib import import_module
 import dagster as dg
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.defs import cluster
 
 warnings.filterwarnings("ignore", category=dg.BetaWarning)  # single-run backfills
 
@@ -14,5 +15,4 @@ warnings.filterwarnings("ignore", category=dg.BetaWarning)  # single-run backfil
 def assemble(home: Home) -> dg.Definitions:
     modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     parts = [module.definitions(home) for module in modules if hasattr(module, "definitions")]
-    # A process per step would spend seconds on imports for work that takes milliseconds.
-    return dg.Definitions.merge(*parts, dg.Definitions(executor=dg.in_process_executor))
+    return dg.Definitions.merge(*parts, dg.Definitions(executor=cluster.executor(home)))

@@ -8,11 +8,12 @@ from swarm_pipeline.analysts.roster import roster
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings.presets import PRESETS
-from swarm_pipeline.defs import checks
+from swarm_pipeline.defs import checks, cluster
 from swarm_pipeline.defs.metadata import describe_days, schema_of
 from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.defs.sources import TABLES
+from swarm_pipeline.llm.sharing import askers
 from swarm_pipeline.research import stages
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.store.table import Table
@@ -22,8 +23,13 @@ from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS,
 ANALYSIS_JOB = "analysis"
 
 
-def answers_asset(home: Home) -> dg.AssetsDefinition:
+def answers_asset(home: Home, part: int) -> dg.AssetsDefinition:
+    """A cluster has one for each worker that may ask."""
+    parts = askers(home)
+
     @dg.asset(
+        key=["answers", f"part_{part + 1}"] if parts > 1 else "answers",
+        pool=cluster.MODEL_POOL,
         group_name="analysts",
         description="The model's answers for the whole roster, asked together under one estimate.",
         deps=list(TABLES),  # the shortlist rests on every source
@@ -31,7 +37,8 @@ def answers_asset(home: Home) -> dg.AssetsDefinition:
     )
     def answers(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
         run = swarm.run(context)
-        context.add_asset_metadata({"questions": run.swarm.ask_ahead()}, partition_key=str(run.end))
+        questions = run.swarm.ask_ahead(part=slice(part, None, parts))
+        context.add_asset_metadata({"questions": questions}, partition_key=str(run.end))
 
     return answers
 
@@ -80,7 +87,8 @@ def describe_tables(context: dg.AssetExecutionContext, run: Run, tables: dict[st
 
 def definitions(home: Home) -> dg.Definitions:
     method = PRESETS[home.settings.preset].consensus
-    answers = [answers_asset(home)] if home.settings.llm.in_use and method != "debate" else []
+    model_pool = cluster.MODEL_POOL if home.settings.llm.in_use else None
+    answers = [answers_asset(home, part) for part in range(askers(home) if model_pool and method != "debate" else 0)]
     signals = [signal_asset(home, analyst, answers) for analyst in roster(home)]
     planned = method == "committee" and home.settings.consensus.committee.planner
     before_consensus = {"debate": DEBATE_ROUNDS} if method == "debate" else {"plans": PLANS} if planned else {}
@@ -88,7 +96,9 @@ def definitions(home: Home) -> dg.Definitions:
     in_one_run = daily(home)["backfill_policy"]
 
     @dg.multi_asset(
-        specs=step_specs(home, before_consensus | {"consensus": CONSENSUS}, signals), backfill_policy=in_one_run
+        specs=step_specs(home, before_consensus | {"consensus": CONSENSUS}, signals),
+        backfill_policy=in_one_run,
+        pool=model_pool,
     )
     def consensus(context: dg.AssetExecutionContext, swarm: SwarmResource) -> Iterator[checks.Checked]:
         run = swarm.run(context)
@@ -101,6 +111,7 @@ def definitions(home: Home) -> dg.Definitions:
         specs=step_specs(home, before_orders | {"orders": ORDERS}, ["consensus", *TABLES]),
         check_specs=checks.specs("orders", checks.SUITE),
         backfill_policy=in_one_run,
+        pool=model_pool,
     )
     def orders(context: dg.AssetExecutionContext, swarm: SwarmResource) -> Iterator[checks.Checked]:
         run = swarm.run(context)

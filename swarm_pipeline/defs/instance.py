@@ -8,33 +8,27 @@ import dagster as dg
 from filelock import FileLock
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.defs import cluster
 from swarm_pipeline.defs.event_log import EventLog
 from swarm_pipeline.store.delta import write_atomically
 
-_SETTINGS = """\
-# Rewritten on every run. To configure Dagster yourself, set DAGSTER_HOME to a folder of your own.
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-event_log_storage:
-  module: {module}
-  class: {name}
-  config:
-    base_dir: {folder}
-"""
+_HEADING = "# Rewritten on every run. To configure Dagster yourself, set DAGSTER_HOME to a folder of your own.\n"
+_QUIET = {"telemetry": {"enabled": False}, "nux": {"enabled": False}}
 
 
 def dagster_home(home: Home) -> Path:
     """DAGSTER_HOME if the user set it, else a folder in the home's data."""
     os.environ.setdefault("DAGSTER_EVENT_BATCH_SIZE", "500")
-    folder = home.data / "dagster"
+    folder, in_cluster = home.data / "dagster", cluster.join(home)
     if Path(os.environ.get("DAGSTER_HOME") or folder) != folder:
         return Path(os.environ["DAGSTER_HOME"])
-    events = json.dumps(str(folder / "events"), ensure_ascii=False)
-    write_atomically(
-        folder / "dagster.yaml", _SETTINGS.format(module=EventLog.__module__, name=EventLog.__name__, folder=events)
-    )
+    event_log = {
+        "module": EventLog.__module__,
+        "class": EventLog.__name__,
+        "config": {"base_dir": str(folder / "events")},
+    }
+    storage = cluster.INSTANCE_SETTINGS if in_cluster else {"event_log_storage": event_log}
+    write_atomically(folder / "dagster.yaml", _HEADING + json.dumps(_QUIET | storage, indent=2, ensure_ascii=False))
     return folder
 
 
@@ -42,4 +36,7 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     folder = dagster_home(home)
     # Two first runs at once would otherwise both create Dagster's databases.
     with FileLock(folder / ".setup.lock"):
-        return dg.DagsterInstance.from_config(str(folder))
+        instance = dg.DagsterInstance.from_config(str(folder))
+        if cluster.join(home):
+            cluster.size_pools(instance, home)
+    return instance

@@ -1,20 +1,24 @@
-"""Runs the analysis job in this process, for `swarm run` and `swarm backfill`."""
+"""Runs the analysis job, for `swarm run` and `swarm backfill`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import dagster as dg
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
-from swarm_pipeline.defs import assemble, checks
+from swarm_pipeline.defs import assemble, checks, cluster
 from swarm_pipeline.defs.decisions import ANALYSIS_JOB
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.defs.partitions import first_day
+from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.defs.sources import TABLES
 from swarm_pipeline.research.run import Run
 
 log = logging.getLogger(__name__)
+
+Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -47,7 +51,7 @@ def analyse(run: Run) -> None:
     _raise_failure(result)
 
 
-def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> dg.ExecuteInProcessResult:
+def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> Result:
     spec = run.book.spec
     swarm = {
         "folder": str(run.home.path),
@@ -58,22 +62,32 @@ def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> dg.Exe
         "live": run.live,
     }
     days = {"dagster/asset_partition_range_start": str(run.start), "dagster/asset_partition_range_end": str(run.end)}
+    config, tags = {"resources": {"swarm": {"config": swarm}}, **QUIET}, {"swarm/book": run.book.name}
     with open_instance(run.home) as instance:
+        if cluster.join(run.home):
+            job = dg.build_reconstructable_job(__name__, job_for.__name__, (swarm,))
+            tags |= days if run.start < run.end else {"dagster/partition": str(run.start)}
+            return dg.execute_job(job, instance, config, tags, asset_selection=assets)
         return _job(run).execute_in_process(
-            {"resources": {"swarm": {"config": swarm}}, **QUIET},
+            config,
             instance,
             partition_key=str(run.start) if run.start == run.end else None,
-            tags={"swarm/book": run.book.name} | (days if run.start < run.end else {}),
+            tags=tags | (days if run.start < run.end else {}),
             asset_selection=assets,
             raise_on_error=False,
         )
+
+
+def job_for(swarm: Mapping[str, Any]) -> dg.JobDefinition:
+    """How a worker rebuilds the job that a command launched."""
+    return assemble(SwarmResource(**swarm).home()).resolve_job_def(ANALYSIS_JOB)
 
 
 def _job(run: Run) -> dg.JobDefinition:
     return assemble(run.home).resolve_job_def(ANALYSIS_JOB)
 
 
-def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
+def _raise_failure(result: Result) -> None:
     if result.success:
         return
     for event in result.get_step_failure_events():

@@ -5,7 +5,7 @@ import logging
 import dagster as dg
 
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.defs import checks
+from swarm_pipeline.defs import checks, cluster
 from swarm_pipeline.defs.metadata import schema_of
 from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
@@ -33,6 +33,7 @@ def source_asset(home: Home, kind: Kind, tables: tuple[Table, ...]) -> dg.Assets
         description="\n".join(f"- **{table.name}**: {table.description}" for table in tables),
         metadata=schema_of(tables[0]),
         kinds={"deltalake"},
+        pool=cluster.SOURCES_POOL,
         check_specs=checks.specs(kind, checks.SUITE, checks.NO_BAD_ROWS, checks.FETCHED, *extra_checks),
         **daily(home),
     )

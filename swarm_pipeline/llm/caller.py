@@ -10,11 +10,11 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.llm.budget import Budget
 from swarm_pipeline.llm.client import Client, Completion
-from swarm_pipeline.llm.endpoint import endpoint_of
 from swarm_pipeline.llm.faults import BadAnswer, CutShort, Fault, Outage, Stop
 from swarm_pipeline.llm.pacer import pacer_for
 from swarm_pipeline.llm.prices import price_of
 from swarm_pipeline.llm.question import Question, one_line
+from swarm_pipeline.llm.sharing import share_of
 from swarm_pipeline.store.answers import AnswerStore, Exchange, Spend
 
 BACKOFF_SECONDS = 1.0
@@ -24,7 +24,7 @@ REMINDER = "\nReply with only the JSON object, briefly."
 
 class Caller:
     def __init__(self, model: str, home: Home, store: AnswerStore, budget: Budget, run: str) -> None:
-        self.endpoint = endpoint = endpoint_of(model, home)
+        self.endpoint = endpoint = share_of(model, home)
         self._settings, self._store, self._budget, self._run = home.settings.llm, store, budget, run
         self._price = price_of(model, endpoint, self._settings)
         self._pacer = pacer_for(endpoint.url, endpoint.requests_per_minute, endpoint.tokens_per_minute)

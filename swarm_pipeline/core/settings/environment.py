@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import SecretStr
+from pydantic import PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -14,6 +14,8 @@ class Environment(BaseSettings):
     swarm_broker: Literal["simulated", "alpaca"] | None = None
     swarm_llm_model: str | None = None
     swarm_database_url: SecretStr | None = None
+    swarm_queue_url: SecretStr | None = None
+    swarm_workers: PositiveInt = 2
     swarm_alert_urls: SecretStr | None = None
     swarm_live_secret: SecretStr | None = None
 
