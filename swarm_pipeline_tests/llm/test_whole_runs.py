@@ -1,9 +1,12 @@
 """From evidence to orders, with a model."""
 
+from datetime import date
+
 import pandas as pd
 import pytest
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.run import Run
 from swarm_pipeline.sources.headlines import store_news
 from swarm_pipeline.store.tables.companies import COMPANIES
 
@@ -42,3 +45,14 @@ def test_a_model_that_is_down_opens_nothing(backtest, model_server):
     assert backtest().empty
     model_server.recover()
     assert len(backtest())
+
+
+def test_the_prefetch_asks_what_rests_on_bars_and_filings_so_that_the_run_need_not(generated_home, model_server):
+    def live_run():
+        return Run(Home.open(), date(2024, 12, 31), date(2024, 12, 31), live=True)
+
+    assert live_run().prefetch_answers() == model_server.count() == 16  # fundamentals and technical, on 8 tickers
+    assert not any("headline" in prompt for prompt in model_server.prompts)
+    model_server.requests.clear()
+    live_run().swarm.ask_ahead()
+    assert model_server.prompts and all("headline" in prompt for prompt in model_server.prompts)
