@@ -43,7 +43,8 @@ def search(
     say(f"\nVerdict, out of sample: {found.out_of_sample.verdict}. {found.out_of_sample.reason}\n")
     for fold in found.folds:
         say(
-            f"{fold.start} to {fold.end}: Sharpe ratio {shown(fold.sharpe)}, after {shown(fold.sharpe_before)} on the days before, with {_spell(fold.parameters)}"
+            f"{fold.start} to {fold.end}: Sharpe ratio {shown(fold.sharpe)} with {_spell(fold.parameters)}, "
+            f"chosen for {shown(fold.sharpe_before)} on the days before."
         )
     say(f"\nThe search over the basket: {describe(found.out_of_sample.evidence)}")
     say(f"The current settings on the same days: {describe(found.current.evidence)}")

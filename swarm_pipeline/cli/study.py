@@ -41,7 +41,8 @@ def register_study(
     say(f"Registered {name}: {plan.spec['preset']} on {len(plan.spec['tickers'])} tickers, {plan.start} to {plan.end}.")
     say(
         f"It passes with the verdict edge, a clean audit, a Sharpe ratio of {terms.min_sharpe:g} over the basket and "
-        f"{terms.min_trades:,} trades. It fails on a fall of {terms.stop_drawdown:.0%}, or after more than {terms.budget:,} other trials."
+        f"{terms.min_trades:,} trades. It fails on a fall of {terms.stop_drawdown:.0%}, "
+        f"or after more than {terms.budget:,} other trials."
     )
     say(f"Hash: {made.hash}")
     say(f"Judge it with `swarm study judge {name}`.")

@@ -2,12 +2,17 @@
 
 import logging
 
+import pandas as pd
+
 from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.research.evaluation.folder import report_folder, write_evaluation
 from swarm_pipeline.research.evaluation.summary import Evaluation
+from swarm_pipeline.research.replay import replay
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.store.tables.book import CASHFLOWS, EQUITY, FILLS, ORDERS, POSITIONS, SIGNALS
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables.book import CASHFLOWS, CONSENSUS, EQUITY, FILLS, ORDERS, POSITIONS, SIGNALS
 from swarm_pipeline.store.trials import configuration, record_trials
 
 log = logging.getLogger(__name__)
@@ -24,13 +29,21 @@ def close_backfill(run: Run) -> Evaluation | None:
     log.info("report")
     first, last = days.min().date(), days.max().date()
     whole = run if (first, last) == (run.start, run.end) else Run(run.home, first, last, run.book.name)
-    tables = {
-        table: store.read(table, first, last).sort_values(list(table.key), ignore_index=True)
-        for table in (ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY)
-    }
     stored = store.read(SIGNALS, first, last, ["date", "ticker", "analyst", "stance", "score", "confidence"])
     signals = (Signals.from_rows(name, rows, whole.days, whole.tickers) for name, rows in stored.groupby("analyst"))
     trials = record_trials(run.home, [configuration(run.book.spec, first, last)], run.book.name)
-    evaluation = evaluate(whole, tables, signals, trials)
+    evaluation = evaluate(whole, _replayed(whole), signals, trials)
     write_evaluation(evaluation, report_folder(run.book))
     return evaluation
+
+
+def _replayed(run: Run) -> dict[Table, pd.DataFrame]:
+    """The book keeps no replay of a day that was decided live, so with one among them the days are replayed again."""
+    store, first, last = run.book.store, run.start, run.end
+    if any(first <= day <= last for day in run.book.frozen_days()):
+        consensus = Consensus.from_rows(store.read(CONSENSUS, first, last), run.days, run.tickers)
+        return replay(run.view, run.adviser(run.view, consensus), run.home.settings).tables
+    return {
+        table: store.read(table, first, last).sort_values(list(table.key), ignore_index=True)
+        for table in (ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY)
+    }

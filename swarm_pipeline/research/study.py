@@ -1,6 +1,7 @@
 """A study says what would count as success before the run, and is bound to that by a hash."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -16,8 +17,14 @@ from swarm_pipeline.research.study_outcome import recompute
 from swarm_pipeline.research.study_plan import Outcome, Plan, Study, Terms, hash_of
 from swarm_pipeline.research.variants import changed
 from swarm_pipeline.store.books import OWN_ANALYSTS
+from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.studies import add_outcome, add_study, stored_studies
+from swarm_pipeline.store.tables import INPUT_TABLES
 from swarm_pipeline.store.trials import configuration, count_trials, read_trials, record_trials
+
+log = logging.getLogger(__name__)
+
+_RECOMPUTED: dict[Hashable, bool] = {}
 
 
 def register(home: Home, name: str, hypothesis: str, start: date, end: date, **terms: Any) -> Study:
@@ -74,14 +81,35 @@ def judge_study(home: Home, name: str) -> Outcome:
     # What is tried once a study is over cannot have helped to choose it.
     over = next((each.judged for each in study.outcomes if each.through == plan.end), None)
     outcome = recompute(bound, plan, max(count_trials(home, over), plan.trials_before))
-    add_outcome(home, name, outcome.model_dump_json())
+    if not study.outcomes or study.outcomes[-1].model_copy(update={"judged": outcome.judged}) != outcome:
+        add_outcome(home, name, outcome.model_dump_json())
     return outcome
 
 
 def passed_study(home: Home) -> str | None:
-    """The name of a study that is bound to the home's current settings and passes when it is recomputed now."""
-    bound = (each.plan for each in reversed(studies(home)) if each.intact and not differences(home, each.plan))
-    return next((plan.name for plan in bound if judge_study(home, plan.name).status == "passed"), None)
+    """The name of a study that is bound to the home's current settings, and passes when it is recomputed."""
+    for study in reversed(studies(home)):
+        try:
+            if study.intact and not differences(home, study.plan) and _passes(home, study):
+                return study.plan.name
+        except SwarmError as error:  # an account must stay reachable, if only to be closed
+            log.warning(f"The study {study.plan.name} cannot be judged. {error}")
+    return None
+
+
+def _passes(home: Home, study: Study) -> bool:
+    """A process that asks again, as a monitor does, recomputes only once an input has changed."""
+
+    def inputs() -> Hashable:
+        return home.path, study.hash, tuple(Store(home.data).versions(INPUT_TABLES).items())
+
+    if study.plan.end >= calendar.now().date():
+        return False
+    if inputs() not in _RECOMPUTED:
+        passed = judge_study(home, study.plan.name).status == "passed"
+        _RECOMPUTED[inputs()] = passed
+        return passed
+    return _RECOMPUTED[inputs()]
 
 
 def differences(home: Home, plan: Plan) -> list[str]:

@@ -7,10 +7,13 @@ import numpy as np
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import hindsight
+from swarm_pipeline.research.audit import audit
 from swarm_pipeline.research.backtest import fetch, measure
 from swarm_pipeline.research.evaluation.summary import Summary
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.study_plan import Outcome, Plan, Test
+
+AUDITED_DAYS = 2
 
 
 def recompute(home: Home, plan: Plan, trials: int) -> Outcome:
@@ -22,6 +25,8 @@ def recompute(home: Home, plan: Plan, trials: int) -> Outcome:
     tests, over = _limits(plan, summary, trials), summary.end == plan.end
     if over:
         tests += _thresholds(plan, summary)
+    if over and all(each.passed for each in tests):
+        tests.append(_no_look_ahead(run))
     return Outcome(
         status="failed" if not all(each.passed for each in tests) else "passed" if over else "running",
         judged=calendar.now(),
@@ -38,6 +43,12 @@ def _so_far(home: Home, plan: Plan) -> Run | None:
     run = Run(home, plan.start, end)
     fetch(run)
     return None if np.isnan(hindsight(run.view).close[run.view.window]).all() else run
+
+
+def _no_look_ahead(run: Run) -> Test:
+    found = audit(run, AUDITED_DAYS)
+    leaks = " ".join(f"A leak in {leak.culprit}. {leak.finding}" for leak in found.leaks)
+    return Test(name="audit", passed=found.passed, finding=leaks or f"No look-ahead on {len(found.days)} sampled days.")
 
 
 def _limits(plan: Plan, summary: Summary, trials: int) -> list[Test]:

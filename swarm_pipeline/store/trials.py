@@ -62,7 +62,7 @@ def count_trials(home: Home, until: datetime | None = None) -> int:
 
 
 def read_trials(home: Home) -> pd.DataFrame:
-    """One row for each distinct trial, oldest first: `tried`, `origin`, `preset`, `settings`, `start`, `end`, `book`."""
+    """One row for each distinct trial, oldest first."""
     names = ["tried", "origin", "preset", "settings", "start", "end", "book"]
     with connect(home, _METADATA).connect() as database:
         found = database.execute(sa.select(*(_TRIALS.c[name] for name in names)).order_by(_TRIALS.c.id)).all()

@@ -11,7 +11,7 @@ import pandas as pd
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.store.delta import Store
-from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.table import DATE, Table
 from swarm_pipeline.store.tables import INPUT_TABLES
 
 Treatment = Callable[[Table, pd.DataFrame, datetime], pd.DataFrame]
@@ -23,13 +23,18 @@ def deleted(table: Table, rows: pd.DataFrame, moment: datetime) -> pd.DataFrame:
 
 
 def scrambled(table: Table, rows: pd.DataFrame, moment: datetime) -> pd.DataFrame:
-    """Later rows keep their keys and dates, swap all else, and have their numbers scaled, each row by one factor."""
+    """Later rows keep their place, swap their contents, and are scaled, each by one factor so that a bar stays a bar.
+
+    A date that a row tells of, such as that of coming earnings, is put off.
+    """
     random, later = np.random.default_rng(0), np.flatnonzero(~table.known_by(rows, moment))
     order, factor = np.arange(len(rows)), np.ones(len(rows))
     order[later], factor[later] = random.permutation(later), random.uniform(0.5, 1, len(later))
     free = rows.drop(columns=[*table.key, table.dated_by, table.known_from], errors="ignore")
     free = free.take(order).set_axis(rows.index)
     changes = {name: values * factor if values.dtype.kind == "f" else values for name, values in free.items()}
+    for name in (each for each in table.key if table.columns[each] == DATE and each != table.dated_by):
+        changes[name] = rows[name].mask(factor < 1, rows[name] + pd.Timedelta(weeks=1))
     for name in table.filled_later:
         delay = pd.to_timedelta(random.integers(1, 100, len(rows)), "D")
         changes[name] = rows[name].mask(_is_later(rows[name], moment), rows[name] + delay)

@@ -12,7 +12,8 @@ from swarm_pipeline.analysts.plugins import plugins
 from swarm_pipeline.core.home import Home
 
 _CODE = {".py", ".pyc", ".so", ".pyd"}
-_SYSTEM = (sys.prefix, sys.base_prefix, Path(__file__).parents[2], *zoneinfo.TZPATH, "/dev", "/etc", "/proc", "/sys")
+_PACKAGE = str(Path(__file__).parents[2])
+_SYSTEM = (sys.prefix, sys.base_prefix, _PACKAGE, *zoneinfo.TZPATH, "/dev", "/etc", "/proc", "/sys")
 
 
 def owners(home: Home) -> dict[str, str]:
@@ -22,7 +23,7 @@ def owners(home: Home) -> dict[str, str]:
 
 def watch(real: Home, copy: Home, owners: Mapping[str, str]) -> dict[str, str]:
     """Until the process ends, the result gains the first thing that each analyst reads from outside."""
-    allowed = [Path(each).resolve() for each in (copy.data, copy.path / "swarm.toml", *_SYSTEM)]
+    allowed = [copy.data, copy.path / "swarm.toml", *(Path(each).resolve() for each in _SYSTEM)]
     reads: dict[str, str] = {}
 
     def outside(event: str, arguments: tuple[Any, ...]) -> str | None:

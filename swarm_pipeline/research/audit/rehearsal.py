@@ -6,13 +6,14 @@ Each answer is drawn from a hash of its question, so a prompt that differs by on
 import random
 import string
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
 from swarm_pipeline.llm.models import Models
 from swarm_pipeline.llm.question import Answer, Form, Question
+
+_SCHEMAS: dict[type[BaseModel], dict[str, Any]] = {}
 
 
 class Rehearsal(Models):
@@ -24,7 +25,7 @@ class Rehearsal(Models):
 
 
 def _reply(question: Question[Any]) -> Any:
-    draw, whole = random.Random(question.key), _schema(question.form)
+    draw, whole = random.Random(question.key), _schema(question)
 
     def fill(schema: dict[str, Any], *, listed: bool = False) -> Any:
         if "$ref" in schema:
@@ -49,6 +50,7 @@ def _reply(question: Question[Any]) -> Any:
     return fill(whole)
 
 
-@cache
-def _schema(form: type[BaseModel]) -> dict[str, Any]:
-    return form.model_json_schema()
+def _schema(question: Question[Any]) -> dict[str, Any]:
+    if question.form not in _SCHEMAS:
+        _SCHEMAS[question.form] = question.form.model_json_schema()
+    return _SCHEMAS[question.form]

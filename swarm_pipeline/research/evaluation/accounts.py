@@ -9,12 +9,21 @@ import pandas as pd
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import divide
-from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.research.evaluation.basket import Legs, carried_in, matched_profit, signed_shares, universe_legs
+from swarm_pipeline.market.view import MarketView, hindsight
+from swarm_pipeline.research.evaluation.basket import (
+    Legs,
+    carried_in,
+    cells_of,
+    matched_profit,
+    signed_shares,
+    universe_legs,
+)
 from swarm_pipeline.research.evaluation.statistics import drawdowns
 from swarm_pipeline.research.evaluation.summary import Profit
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CASHFLOWS, EQUITY, FILLS, POSITIONS
+
+INDEX_COVERAGE = 0.95
 
 
 class Accounts:
@@ -60,7 +69,9 @@ class Accounts:
         of_fill = trades.trade.reindex(fills.index).groupby(fills.ticker).ffill()
 
         def trade_of(rows: pd.DataFrame, *, overnight: bool) -> pd.Series:
-            return pd.merge_asof(rows, trades, on="date", by="ticker", allow_exact_matches=not overnight).trade
+            # By column, as pandas cannot merge on text when both sides are empty.
+            left, right = (each.assign(column=cells_of(self.view, each)[1]) for each in (rows, trades))
+            return pd.merge_asof(left, right, on="date", by="column", allow_exact_matches=not overnight).trade
 
         def total(trade: pd.Series, amounts: pd.Series) -> Grid:
             return np.bincount(trade.to_numpy(int), amounts.to_numpy(float), len(trades)).astype(float)
@@ -88,12 +99,13 @@ class Accounts:
         return Profit(signal=net - sum(costs.values()), net=net, **costs)
 
     def _index_returns(self) -> Grid:
-        """Bought at the first open, as the account could have. Unknown without bars in the window."""
+        """Bought at the first open, as the account could have. Unknown unless its bars cover the window."""
         index = self.view.index
         rows = index.days.searchsorted(self.tables[EQUITY].date.to_numpy("datetime64[D]"))
         legs = index.shared(universe_legs)
         returns = np.append(legs.intraday[rows[0]], legs.whole_day[rows[1:]])
-        return returns if returns.any() else np.full(len(rows), np.nan)
+        covered = np.mean(~np.isnan(hindsight(index).close[rows])) >= INDEX_COVERAGE
+        return returns if covered else np.full(len(rows), np.nan)
 
     def _by_day(self, rows: pd.DataFrame, amounts: pd.Series) -> Grid:
         days = self.tables[EQUITY].date.to_numpy()

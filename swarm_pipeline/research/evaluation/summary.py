@@ -116,7 +116,7 @@ class Summary(Record):
     statistics: Statistics
     evidence: Evidence  # on net returns over the basket
     basket: Benchmark
-    index: Benchmark | None  # None without bars for it
+    index: Benchmark | None  # None unless its bars cover the days
     profit: Profit
     analysts: tuple[Contribution, ...]
     orders_approved: int

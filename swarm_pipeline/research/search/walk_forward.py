@@ -29,7 +29,8 @@ def stretches(days: int, folds: int) -> list[Grid]:
     """The rows of each fold. They are as many as those of the opening stretch, which is only chosen on."""
     if folds < 1 or days < (folds + 1) * FEWEST_DAYS:
         raise SwarmError(
-            f"{days} days cannot make {folds} folds: each needs {FEWEST_DAYS}, as does the opening stretch. Give more days or fewer folds."
+            f"{days} days cannot make {folds} folds: each needs {FEWEST_DAYS}, as does the opening stretch. "
+            "Give more days or fewer folds."
         )
     return np.array_split(np.arange(days), folds + 1)[1:]
 
