@@ -20,7 +20,7 @@ Mask = NDArray[np.bool_]
 PRICES = ("open", "high", "low", "close")
 NO_BAR: dict[str, Any] = {**dict.fromkeys((*PRICES, "volume"), np.nan), "as_traded": False}
 NO_ACTION = {"split": 1.0, "dividend": 0.0, "spinoff": 1.0}
-_BLANKS = {**NO_BAR, **NO_ACTION, "source": None}
+_BLANKS: dict[str, Any] = {**NO_BAR, **NO_ACTION, "source": None}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class History:
 
     @classmethod
     def blank(cls, days: Days) -> Self:
-        return cls(days, **{name: np.full(len(days), blank) for name, blank in _BLANKS.items()})
+        columns: dict[str, Any] = {name: np.full(len(days), blank) for name, blank in _BLANKS.items()}
+        return cls(days, **columns)
 
     @cached_property
     def priced(self) -> Mask:
@@ -55,12 +56,13 @@ class History:
     @cached_property
     def factor(self) -> Values:
         """Multiplies traded prices onto the first day's basis, on which they run without a break."""
-        return np.cumprod(self.split * self.spinoff)
+        return np.cumprod(self.split * self.spinoff, dtype=np.float64)
 
     @cached_property
     def last_close(self) -> Values:
         """The latest close before each day, on that day's basis."""
-        return np.append(np.nan, carried_forward(self.close * self.factor))[:-1] / self.factor
+        before: Values = np.append(np.nan, carried_forward(self.close * self.factor))[:-1] / self.factor
+        return before
 
     def changed(self, **arrays: Any) -> Self:
         return replace(self, **arrays)

@@ -25,7 +25,7 @@ Complaints = dict[np.datetime64, str]
 def misscaled(history: History, trusted: Mask) -> Complaints:
     """The bars that are on another scale than the `trusted` ones or, failing those, than the rest."""
     gaps = _gaps(history)
-    breaks = {day: _diagnose(history, gaps, day) for day in np.flatnonzero(abs(gaps) > _SMALLEST)}
+    breaks = {day: _diagnose(history, gaps, day) for day in np.flatnonzero(abs(gaps) > _SMALLEST).tolist()}
     return _off_scale(history, gaps, breaks, trusted)
 
 

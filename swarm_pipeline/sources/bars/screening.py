@@ -53,7 +53,7 @@ def screen(rows: pd.DataFrame) -> tuple[Mask, pd.DataFrame | None]:
     sound = is_bar & consistent & ~complained & ~failed.any(axis=0)
     if not (wrong := is_bar & ~sound).any():
         return sound, None
-    reasons = np.select(list(failed[:, wrong]), list(checks), None)
+    reasons = np.select(list(failed[:, wrong]), list(checks), np.array(None))
     return sound, rows[wrong].assign(complaint=np.where(complained[wrong], rows[wrong].get("complaint"), reasons))
 
 

@@ -17,14 +17,15 @@ from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, read_any_sheet
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 
-# Among them are Alpaca's letters, Nasdaq's "Close/Last" and Stooq's Polish and German brokers'.
+# Among them are Alpaca's letters, Nasdaq's "Close/Last", Stooq's Polish, and German.
 _HEADINGS = {
     "date": "trade date, trading date, trading day, session date, ex date, ex dividend date, effective date, day, "
     "datetime, timestamp, time, t, dt, as of date, data, datum",
     "open": "open price, opening price, opening, px open, o, otwarcie, eröffnung",
     "high": "high price, day high, highest, max, px high, h, najwyzszy, hoch",
     "low": "low price, day low, lowest, min, px low, l, najnizszy, tief",
-    "close": "close price, closing price, closing, close/last, last, last price, px last, price, c, zamkniecie, schluss",
+    "close": "close price, closing price, closing, close/last, last, last price, px last, price, c, "
+    "zamkniecie, schluss",
     "adj_close": "adjusted close, adj close price, adjusted close price, close adj, adjusted",
     "volume": "vol, total volume, trading volume, shares traded, px volume, v, wolumen, volumen",
     "dividend": "dividends, dividend amount, cash dividend, cash amount, div cash, div",
@@ -106,16 +107,14 @@ def _prices(sheet: Sheet) -> dict[str, pd.Series]:
 
 def _move_remarks(sheet: Sheet) -> None:
     """Yahoo's web table has rows such as `0.24 Dividend` and `4:1 Stock Splits` among its prices."""
-    if (
-        sheet.rows["open"].dtype != "str"
-        or not (alone := sheet.rows["close"].isna() & sheet.rows["open"].notna()).any()
-    ):
+    alone = sheet.rows["close"].isna() & sheet.rows["open"].notna()
+    if not alone.any():
         return
     for name, words in (("dividend", "Dividend"), ("split", "Stock Splits?")):
         values = sheet.text("open")[alone].str.extract(rf"^(\S+) *{words}$")[0].dropna()
         if len(values):
             sheet.rows[name] = sheet.text(name).fillna(values)
-            sheet.rows.loc[values.index, "open"] = None
+            sheet.rows["open"] = sheet.rows["open"].mask(sheet.rows.index.isin(values.index))
 
 
 def _require_daily(sheet: Sheet, dates: pd.Series) -> None:

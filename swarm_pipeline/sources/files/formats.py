@@ -25,6 +25,7 @@ from swarm_pipeline.sources.files.yahoo_chart import chart_table
 TOP_ROWS = 60  # how far down a header may be
 OVERFLOW = -1  # labels the cells of rows that are wider than their header
 
+_SYMBOL_KEY = re.compile(r"(\d\. )?(symbol|ticker)", re.I)
 _DAMAGE = (ValueError, LookupError, TypeError, OSError, SyntaxError, RecursionError, csv.Error, zipfile.BadZipFile)
 
 
@@ -159,13 +160,8 @@ def _json_tables(node: Any) -> Iterator[pd.DataFrame]:
 
 def _symbol_of(node: dict[str, Any]) -> dict[str, str]:
     """The ticker that a reply names once, above its rows or in a block of notes beside them."""
-    notes = [
-        node,
-        *(value for key, value in node.items() if key.lower().startswith("meta") and isinstance(value, dict)),
-    ]
-    named = (
-        value for each in notes for key, value in each.items() if re.fullmatch(r"(?i)(\d\. )?(symbol|ticker)", key)
-    )
+    notes = [value for key, value in node.items() if key.lower().startswith("meta") and isinstance(value, dict)]
+    named = (value for each in (node, *notes) for key, value in each.items() if _SYMBOL_KEY.fullmatch(key))
     return next(({"symbol": value} for value in named if isinstance(value, str)), {})
 
 

@@ -14,18 +14,8 @@ _FILLER = re.compile(
     r"|nyse|amex|arca|xnas|xnys|\d\d?(d|mo|y|yr)|(19|20)\d\d|\d{1,3}|\d{5,}",
     re.I,
 )
-_FILLER_AMONG_WORDS = {
-    "US",
-    "USD",
-    "ADJ",
-    "BATS",
-    "all",
-    "my",
-    "of",
-    "the",
-    "raw",
-    "new",
-}  # alone, each may be a ticker
+# Alone, each of these may be a ticker.
+_FILLER_AMONG_WORDS = {"US", "USD", "ADJ", "BATS", "all", "my", "of", "the", "raw", "new"}
 _LONGEST_SYMBOL = 5  # without its share class
 
 
