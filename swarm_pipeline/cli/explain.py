@@ -60,6 +60,6 @@ def _print_story(told: Story) -> None:
         if len(rows):
             print_rows(rows.drop(columns=["date", "ticker"], errors="ignore").dropna(axis=1, how="all"), title=title)
         else:
-            say(f"{title}: none.\n")
+            say(" ".join([f"{title}: none.", *(told.why_not if title == "Orders" else ())]) + "\n")
     versions = ", ".join(f"{table} {version}" for table, version in told.table_versions.items())
     say(f"Decided by release {told.code_version} from these table versions: {versions}.")

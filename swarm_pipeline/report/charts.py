@@ -11,7 +11,7 @@ Trace = dict[str, Any]
 
 DOLLARS, PRICE, PERCENT = "$,.0f", ",.2f", ".1%"
 # No two lines differ by colour alone.
-STYLES = (("accent", "solid"), ("second", "dash"), ("muted", "dot"), ("third", "dashdot"), ("up", "longdash"))
+STYLES = (("accent", "solid"), ("second", "dash"), ("muted", "dot"), ("third", "dashdot"), ("up", "9px,3px"))
 
 
 def figure(traces: Sequence[Trace], style: str, **layout: Any) -> Figure:

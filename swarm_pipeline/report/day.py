@@ -49,14 +49,14 @@ def silences(signals: pd.DataFrame) -> list[str]:
 
 
 def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) -> Iterator[str]:
-    """What stood between each ticker and a trade, on a day without one."""
-    for reason, tickers in orders.groupby("reason", sort=False).ticker:
+    """What stood between each ticker and a trade, on a day without one. Any `orders` were refused."""
+    for reason, tickers in orders[orders.ticker.isin(votes.ticker)].groupby("reason", sort=False).ticker:
         yield f"The gate refused {', '.join(tickers)}: {reason}."
     unasked = votes[~votes.ticker.isin(orders.ticker)]
     decisions = book.store.read(ALLOCATIONS, day, day, ["ticker", "decision"]).set_index("ticker").decision
     verdicts = unasked.ticker.map(decisions).where(lambda decided: decided.isin(["hold", "failed"]), unasked["view"])
     settings = book.settings
-    held = "already held at about the target size" + (", or queued behind those refusals" if len(orders) else "")
+    held = "already held at about the target size" + (", or queued behind the refused orders" if len(orders) else "")
     causes = {
         "bullish": f"Bullish, but {held}",
         "bearish": f"Bearish, but {held if settings.limits.allow_shorts else 'shorts are off'}",
@@ -67,4 +67,4 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
     }
     for verdict, cause in causes.items():
         if found := int((verdicts == verdict).sum()):
-            yield f"{cause}: {plural(found, 'ticker')}."
+            yield f"{cause}: {plural(found, 'ticker')}." if len(votes) > 1 else f"{cause}."

@@ -24,6 +24,7 @@ from swarm_pipeline.store.tables.book import STANCES
 
 EVIDENCE_COLUMNS = ["analyst", "finding", "value", "score", "weight", "table"]
 CHANGED = "The analyst's code has changed since, so its reason can no longer be worked out."
+WARM_UP_DAYS = 1400  # past the longest look back of a built-in feature, which is five years
 ACROSS_TICKERS = (breadth, market_tone)
 RECENT_DAYS = 30  # as far as those look back
 
@@ -37,14 +38,14 @@ class Inputs:
 
     @cached_property
     def alone(self) -> MarketView:
-        return self._view(Store(self._folder, self.versions), (self._ticker,))
+        return self._over(WARM_UP_DAYS, (self._ticker,))
 
     def behind(self, analyst: Scorecard, signal: Any) -> MarketView | None:
         """The cheapest view that gives the stored signal again."""
         for view in self._cheapest_first(analyst):
             again, cell = analyst.signals(view, view.window), (0, view.columns[self._ticker])
             found, stored = (again.score[cell], again.confidence[cell]), (signal.score, signal.confidence)
-            if STANCES[again.stance[cell]] == signal.stance and np.allclose(found, stored, 0, 1e-5, equal_nan=True):
+            if STANCES[again.stance[cell]] == signal.stance and np.allclose(found, stored, 0, 1e-4, equal_nan=True):
                 return view
         return None
 
@@ -57,12 +58,17 @@ class Inputs:
 
     @cached_property
     def _recent(self) -> MarketView:
-        store = RecentStore(self._folder, self.versions, calendar.shift(self._day, -RECENT_DAYS))
-        return self._view(store, self._book.tickers)
+        return self._over(RECENT_DAYS, self._book.tickers)
 
     @cached_property
     def _whole(self) -> MarketView:
         return self._view(Store(self._folder, self.versions), self._book.tickers)
+
+    def _over(self, days: int, tickers: tuple[str, ...]) -> MarketView:
+        since = calendar.shift(self._day, -days)
+        return self._view(
+            RecentStore(self._folder, self.versions, since, [*tickers, self._book.spec["benchmark"]]), tickers
+        )
 
     def _view(self, store: Store, tickers: tuple[str, ...]) -> MarketView:
         return MarketView(store, tickers, self._day, self._day, self._book.spec["benchmark"])

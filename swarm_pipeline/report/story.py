@@ -9,7 +9,7 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.report.accounts import events_of
-from swarm_pipeline.report.day import mode_of, views
+from swarm_pipeline.report.day import mode_of, obstacles, views
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.records import source_records
 from swarm_pipeline.store.answers import AnswerStore, Exchange
@@ -36,6 +36,7 @@ class Story:
     day: date
     mode: str | None  # replay, preview or live
     orders: pd.DataFrame
+    why_not: list[str]  # where it had no order
     fills: pd.DataFrame
     journal: pd.DataFrame  # what became of its orders at a broker
     consensus: pd.DataFrame
@@ -65,15 +66,16 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     inputs = {name: Inputs(home, book, book.versions_behind([name]), ticker, day) for name in cited}
     fullest = inputs[cited[0]] if len(cited) == 1 else Inputs(home, book, book.versions_behind(cited), ticker, day)
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
-    consensus = rows_of(CONSENSUS)
+    orders, consensus = rows_of(ORDERS), rows_of(CONSENSUS).assign(view=views)
     return Story(
         ticker,
         day,
         mode_of(book, day),
-        rows_of(ORDERS),
+        orders,
+        [] if len(orders) else _why_not(book, day, consensus),
         rows_of(FILLS),
         events_of(home, day, ticker),
-        consensus.assign(view=views(consensus)),
+        consensus,
         {table.name: rows for table in DELIBERATION if len(rows := rows_of(table))},
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
         evidence,
@@ -92,6 +94,10 @@ def _latest_day(book: Book, ticker: str) -> date:
             latest: date = days.max().date()
             return latest
     raise SwarmError(f"The book {book.name} has decided no day yet. Try `swarm run`.")
+
+
+def _why_not(book: Book, day: date, consensus: pd.DataFrame) -> list[str]:
+    return list(obstacles(book, day, consensus, book.store.read(ORDERS, day, day, status=["refused"])))
 
 
 def _by_pull(book: Book, signals: pd.DataFrame, day: date) -> pd.DataFrame:

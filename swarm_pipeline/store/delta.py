@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset
+import pyarrow.fs
 from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError
 from filelock import FileLock
@@ -25,6 +27,7 @@ FORMAT_VERSION = 1
 KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
 # Small row groups let a reader of one day or ticker skip nearly all of a file that holds years.
 _LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY")
+_PARQUET = pyarrow.dataset.ParquetFileFormat()
 
 
 class Store:
@@ -59,19 +62,11 @@ class Store:
         columns: Sequence[str] | None = None,
         **among: Collection[Any] | None,
     ) -> pa.Table:
-        wanted = pc.scalar(True)
-        if start:
-            wanted &= pc.field(table.dated_by) >= _midnight(table, start)
-        if end:
-            wanted &= pc.field(table.dated_by) < _midnight(table, end + timedelta(days=1))
-        for column, values in among.items():
-            if values is not None:
-                wanted &= pc.field(column).isin(pa.array(list(values), table.columns[column]))
         with self._naming_failures(table, "read"):
             version = self.version(table)
             files = [] if version is None else files_between(self.folder / table.name, version, table, start, end)
-            dataset = pyarrow.dataset.dataset(files, table.schema, format="parquet")
-            return dataset.to_table(columns=columns and list(columns), filter=wanted)
+            dataset = pyarrow.dataset.FileSystemDataset(list(map(_fragment, files)), table.schema, _PARQUET)
+            return dataset.to_table(columns=columns and list(columns), filter=matching(table, start, end, among))
 
     def version(self, table: Table) -> int | None:
         return latest_version(self.folder / table.name) if self._pinned is None else self._pinned.get(table.name)
@@ -165,6 +160,28 @@ class Store:
                 "write": "Check the disk's free space and permissions; what was stored before is intact.",
             }[verb]
             raise SwarmError(f"Cannot {verb} the table in {self.folder / table.name}: {error}\n{remedy}") from error
+
+
+def matching(
+    table: Table, start: date | None, end: date | None, among: Mapping[str, Collection[Any] | None]
+) -> pc.Expression:
+    wanted = pc.scalar(True)
+    if start:
+        wanted &= pc.field(table.dated_by) >= _midnight(table, start)
+    if end:
+        wanted &= pc.field(table.dated_by) < _midnight(table, end + timedelta(days=1))
+    for column, values in among.items():
+        if values is not None:
+            wanted &= pc.field(column).isin(pa.array(list(values), table.columns[column]))
+    return wanted
+
+
+@lru_cache(maxsize=512)
+def _fragment(file: str) -> Any:
+    """Delta never rewrites a file, so its footer is parsed once."""
+    fragment = _PARQUET.make_fragment(file, pyarrow.fs.LocalFileSystem())
+    fragment.ensure_complete_metadata()
+    return fragment
 
 
 def write_atomically(file: Path, text: str) -> None:

@@ -23,7 +23,7 @@ from swarm_pipeline.store.tables.intraday import DAY_TRADES
 from swarm_pipeline.store.tables.options import CONDORS
 from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS, VERDICTS
 
-TICKERS_SHOWN, EARLIER_SHOWN, FAULTS_SHOWN = 40, 5, 6
+TICKERS_SHOWN, EARLIER_SHOWN, FAULTS_SHOWN = 30, 5, 6
 LONGEST_LOOK_BACK = 260  # trading days, among the outlook's features
 OUTLOOK = (
     regime.index_trend,
@@ -83,10 +83,10 @@ def _grid(signals: pd.DataFrame, tickers: pd.Series) -> dict[str, Any]:
 
 
 def _outlook(visit: Visit, signals: pd.DataFrame) -> dict[str, Any]:
-    book, day = visit.book, visit.day
+    book, day, benchmark = visit.book, visit.day, visit.book.spec["benchmark"]
     versions = book.versions_behind(signals.provenance.unique())
-    store = RecentStore(visit.home.data, versions, calendar.shift(day, -LONGEST_LOOK_BACK))
-    view = MarketView(store, [book.spec["benchmark"]], day, day, book.spec["benchmark"])
+    store = RecentStore(visit.home.data, versions, calendar.shift(day, -LONGEST_LOOK_BACK), [benchmark])
+    view = MarketView(store, [benchmark], day, day, benchmark)
     values = {feature: view[feature][view.window].item() for feature in (regime.market_regime, *OUTLOOK)}
     readings = {
         feature.label.removeprefix("the index's "): feature.describe(value).removeprefix(feature.label).strip()

@@ -1,0 +1,92 @@
+"""How fast the dashboard and `swarm explain` answer on 500 tickers and ten years, and how large the report is.
+
+    python benchmarks/pages.py [HOME]
+
+Building the home takes a minute or two. Name a folder to keep it for the next time.
+"""
+
+import os
+import resource
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import requests
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.report.document import write_report
+from swarm_pipeline.research import stages
+from swarm_pipeline.research.closing import close_backfill
+from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.sources.generator import generate
+from swarm_pipeline.store.books import book_names, stored_book
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.book import ORDERS
+
+TICKERS, DAYS, VISITS = 500, 2520, 7
+SWARM = [sys.executable, "-m", "swarm_pipeline"]
+PAGES = ("", "portfolio", "tickers", "tickers/{ticker}", "analysts", "research", "journal")
+
+
+def build(home: Home) -> None:
+    days = generate(Store(home.data), TICKERS, DAYS, seed=1).quality.index
+    run = Run(home, days[0].date(), days[-1].date())
+    for analyst in run.roster:
+        stages.write_signals(run, analyst)
+    stages.write_consensus(run)
+    stages.write_orders(run)
+    close_backfill(run)
+
+
+def time_pages(orders: list[tuple[str, str]]) -> None:
+    """Each visit is to another day and ticker, and the first is a fresh server's."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    with subprocess.Popen([*SWARM, "dashboard", "--port", str(port)], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout and "http" in server.stdout.readline()
+            for page in PAGES:
+                seconds = []
+                for day, ticker in orders:
+                    started = time.perf_counter()
+                    address = f"http://127.0.0.1:{port}/{page.format(ticker=ticker)}?date={day}"
+                    requests.get(address, timeout=60).raise_for_status()
+                    seconds.append(time.perf_counter() - started)
+                print(f"/{page:18} median {statistics.median(seconds):.3f} s, slowest {max(seconds):.3f} s")
+        finally:
+            server.terminate()
+
+
+def time_explain(day: str, ticker: str) -> None:
+    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([*SWARM, "explain", ticker, "--date", day], check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    print(f"swarm explain       {time.perf_counter() - started:.2f} s, {cpu:.2f} s of CPU")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ |= {"SWARM_HOME": sys.argv[1] if sys.argv[1:] else scratch, "SWARM_OFFLINE": "1"}
+        home = Home.open()
+        if not book_names(home):
+            build(home)
+        book = stored_book(home)
+        approved = book.store.read(ORDERS, status=["approved"]).sort_values("date", ascending=False)
+        orders = [(f"{each.date:%Y-%m-%d}", each.ticker) for each in approved.itertuples()]
+        time_pages(orders[:: len(orders) // VISITS][:VISITS])
+        time_explain(*orders[0])
+
+        evaluation, started = read_evaluation(report_folder(book)), time.process_time()
+        assert evaluation
+        size = write_report(evaluation, Path(scratch)).stat().st_size
+        print(f"report.html         {size / 1e6:.1f} MB, {time.process_time() - started:.2f} s of CPU")
+
+
+if __name__ == "__main__":
+    main()
