@@ -1,4 +1,4 @@
-"""A broker's money is Decimal and modelled money is float, so neither mypy nor Python lets one be added to the other."""
+"""A broker's money is Decimal and modelled money is float, so neither mypy nor Python lets the two be added."""
 
 from datetime import date
 from decimal import Decimal

@@ -26,7 +26,7 @@ class Arming:
     def missing(self) -> list[str]:
         needs = {
             "execution.real_money = true in swarm.toml": self.flag,
-            f"SWARM_LIVE_SECRET, of {SHORTEST_LIVE_SECRET} characters or more, in the process's environment": self.secret,
+            f"SWARM_LIVE_SECRET ({SHORTEST_LIVE_SECRET}+ characters) in the process's environment": self.secret,
             "a passed study of these settings (`swarm study`)": self.study,
         }
         return [need for need, met in needs.items() if not met]

@@ -58,16 +58,17 @@ class Records:
         earlier = self.store.halt()
         if earlier and (not flatten or earlier.flatten in (flatten, "everything")):
             return
-        reasons = (
-            earlier.reason
-            if earlier and reason in earlier.reason
-            else f"{earlier.reason}; {reason}"
-            if earlier
-            else reason
-        )
+        said = earlier.reason.split("; ") if earlier else []
+        reasons = "; ".join(dict.fromkeys([*said, reason]))
         closing = {None: "", "everything": " Closing our positions.", "unprotected": " Closing what has no stop."}
         event = Event(self.now(), "halt", f"Entries are halted: {reason}.{closing[flatten]}")
         self.set_halt(Halt(reason=reasons, since=earlier.since if earlier else event.at, flatten=flatten), event)
+
+    def halted(self) -> str | None:
+        """Why entries are not allowed now."""
+        if halt := self.store.halt():
+            return halt.reason
+        return next((why for last_day, why in self.state.no_entries.values() if self.now().date() <= last_day), None)
 
     def set_halt(self, halt: Halt | None, event: Event) -> None:
         self.store.set_halt(halt, [event])

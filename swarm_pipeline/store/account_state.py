@@ -78,6 +78,7 @@ class State(BaseModel):
     plans: dict[str, Plan] = {}  # by book
     true_ranges: dict[str, float] = {}  # in dollars, for trails between decisions
     stopped_out: dict[str, date] = {}
+    no_entries: dict[str, tuple[date, str]] = {}  # through which day, and why; it holds even if equity recovers
     warned: dict[str, date] = {}  # what has been said once today
 
     lots: dict[str, Lot] = {}
