@@ -37,12 +37,16 @@ def eventually(seconds):
     return Retrying(stop=stop_after_delay(seconds), wait=wait_fixed(0.25), reraise=True)
 
 
-@contextmanager
-def serving(command, folder):
-    """Run `swarm COMMAND --port N` on a home, and yield its address once it answers."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    arguments = [sys.executable, "-m", "swarm_pipeline", command, "--port", str(port)]
+        return spare.getsockname()[1]
+
+
+@contextmanager
+def serving(command, folder, python=sys.executable):
+    """Run `swarm COMMAND --port N` on a home, and yield its address once it answers."""
+    port = free_port()
+    arguments = [python, "-m", "swarm_pipeline", command, "--port", str(port)]
     server = subprocess.Popen(
         arguments, cwd=folder, env=os.environ | {"SWARM_HOME": str(folder)}, start_new_session=True
     )

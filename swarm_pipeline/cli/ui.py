@@ -9,7 +9,10 @@ from swarm_pipeline.cli.output import say
 
 
 @app.command()
-def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+def ui(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+    host: Annotated[str, typer.Option(help="For a container. Whoever reaches the UI can start runs.")] = "127.0.0.1",
+) -> None:
     """Serve Dagster's UI on this machine, with the daemon that runs backfills and schedules."""
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.defs.instance import open_instance
@@ -17,7 +20,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     home = Home.open()
     with open_instance(home) as instance:
         env = os.environ | {"SWARM_HOME": str(home.path), "DAGSTER_HOME": instance.root_directory}
-    say(f"Dagster's UI for {home.path} is starting at http://127.0.0.1:{port}. Ctrl-C stops it.")
-    serve = ["dev", "-m", "swarm_pipeline.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    say(f"Dagster's UI for {home.path} is starting at http://{host}:{port}. Ctrl-C stops it.")
+    serve = ["dev", "-m", "swarm_pipeline.definitions", "--host", host, "--port", str(port)]
     os.chdir(env["DAGSTER_HOME"])  # Dagster loads the .env of its working folder, which may be another home's
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *serve], env)
