@@ -50,8 +50,14 @@ STORED = Store(Path(__file__).parents[1] / "data").read(BARS)""",
     from deltalake import DeltaTable
     return closes(DeltaTable("HOME/data/bars").to_pandas(), view) / view.price - 1""",
     "private_file": 'return closes(pd.read_csv(Path(__file__).with_name("closes.csv")), view) / view.price - 1',
+    "through_a_helper": """
+    import sys
+    sys.path.append(str(Path(__file__).parent))
+    from _helper import CLOSES
+    return closes(CLOSES, view) / view.price - 1""",
     "hidden_by_clipping": "return np.nan_to_num(hindsight(view).volume) + 5",
 }
+HELPER = 'import pandas as pd\nCLOSES = pd.read_csv(__file__.replace("_helper.py", "closes.csv"))\n'
 HONEST = {
     "running_mean": "return view.price / pd.DataFrame(view.price).expanding().mean().to_numpy() - 1",
     "careful_store": """

@@ -1,3 +1,4 @@
+import socket
 from datetime import date
 
 import pandas as pd
@@ -17,7 +18,7 @@ from swarm_pipeline.store.tables.book import ORDERS
 from swarm_pipeline.store.tables.companies import MEMBERSHIP
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import REJECTS
-from swarm_pipeline_tests.research.leaks import HONEST, LEAKS, plant
+from swarm_pipeline_tests.research.leaks import HELPER, HONEST, LEAKS, plant
 from swarm_pipeline_tests.stand_ins.openai import model_server  # noqa: F401
 
 DAY = date(2024, 10, 15)
@@ -32,6 +33,12 @@ def whole_roster(generated_home, store):
     return Home.open()
 
 
+@pytest.fixture
+def server():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        yield listening
+
+
 def test_the_built_in_roster_and_honest_analysts_pass(whole_roster, swarm):
     plant(whole_roster, **HONEST)
     found = swarm("audit", *ONE_DAY, "--json")
@@ -40,12 +47,14 @@ def test_the_built_in_roster_and_honest_analysts_pass(whole_roster, swarm):
     assert not {"technical", "news", "buffett", *HONEST} & set(found["untested"])
 
 
-def test_every_planted_leak_is_named_and_nobody_else(whole_roster, store, swarm):
-    plant(whole_roster, **LEAKS, **HONEST)
+def test_every_planted_leak_is_named_and_nobody_else(whole_roster, store, swarm, server):
+    asks = f"import socket; socket.create_connection({server.getsockname()}).close(); return view.price"
+    plant(whole_roster, **LEAKS, **HONEST, asks_a_server=asks)
+    (whole_roster.path / "analysts" / "_helper.py").write_text(HELPER)
     store.read(BARS).to_csv(whole_roster.path / "analysts" / "closes.csv")
     lines = swarm("audit", *ONE_DAY, status=1).splitlines()
     leaks = {line.split()[2].rstrip(","): line for line in lines if line.startswith("LEAK")}
-    assert set(leaks) == set(LEAKS)
+    assert set(leaks) == {*LEAKS, "asks_a_server"}
     assert 'deleted, "the figure" of SYN' in leaks["todays_open"]
     assert f"reads {whole_roster.path / 'analysts' / 'closes.csv'}" in leaks["private_file"]
 

@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+import traceback
 import zoneinfo
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,8 +13,8 @@ from swarm_pipeline.analysts.plugins import plugins
 from swarm_pipeline.core.home import Home
 
 _CODE = {".py", ".pyc", ".so", ".pyd"}
-_PACKAGE = str(Path(__file__).parents[2])
-_SYSTEM = (sys.prefix, sys.base_prefix, _PACKAGE, *zoneinfo.TZPATH, "/dev", "/etc", "/proc", "/sys")
+_INSTALLED = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]))
+_SYSTEM = (*_INSTALLED, *zoneinfo.TZPATH, "/dev", "/etc", "/proc", "/sys")
 
 
 def owners(home: Home) -> dict[str, str]:
@@ -51,10 +52,10 @@ def watch(real: Home, copy: Home, owners: Mapping[str, str]) -> dict[str, str]:
 
 
 def _caller(owners: Mapping[str, str]) -> str | None:
-    """The analyst whose code is running. What a library does as it is imported is not the analyst's doing."""
-    frame = inspect.currentframe()
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+    """The analyst whose code is running. What an installed library does as it is imported is not its doing."""
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
         if analyst := owners.get(frame.f_globals.get("__name__", "")):
             return analyst
-        frame = frame.f_back
+        if frame.f_code.co_name == "<module>" and frame.f_code.co_filename.startswith(_INSTALLED):
+            break
     return None

@@ -19,7 +19,7 @@ from swarm_pipeline.research.evaluation.verdict import excess_returns, judge
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.search.candidates import TRIERS, Parameters, Trier, combinations, replaying
 from swarm_pipeline.research.search.walk_forward import Fold, best_of, stretches, walk_forward
-from swarm_pipeline.research.variants import changed, variant
+from swarm_pipeline.research.variants import changed, roster_signals, variant
 from swarm_pipeline.research.workers import cores, in_processes
 from swarm_pipeline.store.books import fingerprint
 from swarm_pipeline.store.trials import configuration, record_trials
@@ -82,7 +82,7 @@ def search(run: Run, choices: Mapping[str, Sequence[Any]], folds: int = FOLDS, w
 def _try_all(run: Run, candidates: Sequence[Settings], workers: int) -> list[pd.DataFrame]:
     trier, in_use = TRIERS.get(run.home.settings.preset, replaying), run.home.settings.llm.in_use
     log.info(f"{len(candidates):,} candidates on {len(run.tickers)} tickers over {len(run.days):,} days")
-    signals = [run.swarm.signals(analyst) for analyst in run.roster]
+    signals = list(roster_signals(run))
     # Where a model takes part in the consensus, one process keeps to its rate limit and never pays twice.
     if min(workers, len(candidates)) == 1 or (in_use and run.method != "vote"):
         return list(trier(run, signals, candidates))
