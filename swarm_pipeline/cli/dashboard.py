@@ -1,3 +1,4 @@
+import gc
 import signal
 import socket
 import subprocess
@@ -32,6 +33,7 @@ def dashboard(
     # Uvicorn raises the signal again once it has stopped, and Dagster has still to be stopped then.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _listen(port, "--port") as listener, _dagster(ui_port) if ui else nullcontext():
+        gc.freeze()  # or a collection would walk through every library in the middle of a page
         say(f"The dashboard for {home.path} is at http://{LOOPBACK}:{port}. Ctrl-C stops it.")
         server.run([listener])
 

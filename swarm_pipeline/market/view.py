@@ -93,16 +93,25 @@ class MarketView:
         companies are those of these tickers, and have a `column`, unless the `whole` table is asked for.
         """
         needed = columns and list(dict.fromkeys([*table.key, str(table.dated_by), *columns]))
-        places = pd.DataFrame({"ticker": self.tickers, "cik": self.companies.cik.to_numpy()}).rename_axis("column")
         owner = next((name for name in ("cik", "ticker") if name in table.key), None)
         if owner and not whole:
-            places = places[[owner]].dropna().astype("int64" if owner == "cik" else "str").reset_index()
+            places = self._places[owner]
             rows = self._store.read(table, None, self.end, needed, **{owner: places[owner].unique()}).merge(places)
         else:
             rows = self._store.read(table, None, self.end, needed)
         rows["row"] = self._row_of(table.knowable_from(rows))
         order = list(dict.fromkeys(["row", table.dated_by, *table.key]))
         return rows[rows.row < len(self.days)].sort_values(order, ignore_index=True)
+
+    @cached_property
+    def _places(self) -> dict[str, pd.DataFrame]:
+        """The column of each ticker, and of each SEC number."""
+        ciks, columns = self.companies.cik.to_numpy(float), np.arange(len(self.tickers))
+        listed = ~np.isnan(ciks)
+        return {
+            "ticker": pd.DataFrame({"column": columns, "ticker": pd.array(self.tickers, "str")}),
+            "cik": pd.DataFrame({"column": columns[listed], "cik": ciks[listed].astype("int64")}),
+        }
 
     def rejects(self) -> pd.DataFrame:
         """These tickers' bad rows, each with the `row` from which it would have been seen."""

@@ -1,18 +1,12 @@
 """The home's trading accounts as they were last seen. Nothing here calls a broker, or judges a study afresh."""
 
 from dataclasses import dataclass
-from datetime import date
-
-import pandas as pd
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.execution.arming import Arming, arming
 from swarm_pipeline.research.study import differences, studies
 from swarm_pipeline.store.account_state import Halt, State
 from swarm_pipeline.store.accounts import AccountStore, account_names
-from swarm_pipeline.store.journal import Journal
-
-EVENT_COLUMNS = ["sequence", "at", "account", "kind", "ticker", "correlation", "summary"]
 
 
 @dataclass(frozen=True)
@@ -33,10 +27,3 @@ def last_arming(home: Home) -> Arming:
     """By each study's last judgement. A run judges it again before it trades real money."""
     passed = (each.plan for each in studies(home) if each.status == "passed")
     return arming(home, next((plan.name for plan in passed if not differences(home, plan)), None))
-
-
-def events_of(home: Home, day: date, ticker: str | None = None) -> pd.DataFrame:
-    """What the journal holds about orders on that day, oldest first."""
-    kinds = ("order", "refusal", "cancel", "fill", "stop")
-    found = Journal(home).search(day=day, ticker=ticker, kinds=kinds, limit=None)
-    return pd.DataFrame(found[::-1], columns=EVENT_COLUMNS)

@@ -21,7 +21,6 @@ def render(template: str, **values: Any) -> str:
 
 
 def compile_templates() -> None:
-    """So that a server's first visitor does not wait for it."""
     for name in _environment().list_templates():
         _environment().get_template(name)
 

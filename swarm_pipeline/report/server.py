@@ -15,6 +15,8 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from swarm_pipeline.analysts.roster import built_in
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import scrubber
@@ -64,7 +66,7 @@ def dashboard(folder: Path, dagster_url: str) -> Starlette:
 
         return endpoint
 
-    compile_templates()
+    _warm_up()
     routes = [
         *(Route(path, serve(_page(values))) for path, values in PAGES.items()),
         Route("/export/{table}.csv", serve(_export)),
@@ -76,6 +78,13 @@ def dashboard(folder: Path, dagster_url: str) -> Starlette:
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=HOSTS)],
         exception_handlers={404: lambda request, _: _message("There is no such page", "", 404, None, request)},
     )
+
+
+def _warm_up() -> None:
+    """So that the first visitor does not wait for these."""
+    compile_templates()
+    built_in()
+    calendar.all_days()
 
 
 def _page(values: Callable[..., dict[str, Any]]) -> Callable[[Visit, Request], Response]:

@@ -8,8 +8,8 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.accounts import events_of
 from swarm_pipeline.report.day import mode_of, obstacles, views
+from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.records import source_records
 from swarm_pipeline.store.answers import AnswerStore, Exchange
@@ -76,7 +76,11 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         rows_of(FILLS),
         events_of(home, day, ticker),
         consensus,
-        {table.name: rows for table in DELIBERATION if len(rows := rows_of(table))},
+        {
+            table.name: rows
+            for table in DELIBERATION
+            if book.store.version(table) is not None and len(rows := rows_of(table))
+        },
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
         evidence,
         _exchanges(home, signals),

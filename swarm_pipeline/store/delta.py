@@ -4,15 +4,12 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset
-import pyarrow.fs
 from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError
 from filelock import FileLock
@@ -20,6 +17,7 @@ from filelock import FileLock
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.store.delta_log import files_between, latest_version
+from swarm_pipeline.store.parquet import dataset_of
 from swarm_pipeline.store.table import MOMENT, Table, to_frame
 
 FORMAT_VERSION = 1
@@ -27,7 +25,6 @@ FORMAT_VERSION = 1
 KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
 # Small row groups let a reader of one day or ticker skip nearly all of a file that holds years.
 _LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY")
-_PARQUET = pyarrow.dataset.ParquetFileFormat()
 
 
 class Store:
@@ -65,7 +62,7 @@ class Store:
         with self._naming_failures(table, "read"):
             version = self.version(table)
             files = [] if version is None else files_between(self.folder / table.name, version, table, start, end)
-            dataset = pyarrow.dataset.FileSystemDataset(list(map(_fragment, files)), table.schema, _PARQUET)
+            dataset = dataset_of(files, table, start, end)
             return dataset.to_table(columns=columns and list(columns), filter=matching(table, start, end, among))
 
     def version(self, table: Table) -> int | None:
@@ -174,14 +171,6 @@ def matching(
         if values is not None:
             wanted &= pc.field(column).isin(pa.array(list(values), table.columns[column]))
     return wanted
-
-
-@lru_cache(maxsize=512)
-def _fragment(file: str) -> Any:
-    """Delta never rewrites a file, so its footer is parsed once."""
-    fragment = _PARQUET.make_fragment(file, pyarrow.fs.LocalFileSystem())
-    fragment.ensure_complete_metadata()
-    return fragment
 
 
 def write_atomically(file: Path, text: str) -> None:

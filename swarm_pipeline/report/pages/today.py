@@ -12,8 +12,9 @@ from swarm_pipeline.core.setup import half_made
 from swarm_pipeline.market import macro, regime
 from swarm_pipeline.market.health import QUARANTINE_DAYS
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.accounts import events_of, last_arming, traded_accounts
+from swarm_pipeline.report.accounts import last_arming, traded_accounts
 from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, votes_of
+from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.numbers import plural
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.recent import RecentStore
