@@ -37,7 +37,7 @@ class Book:
 
     @property
     def store(self) -> Store:
-        return Store(self.folder)
+        return Store(self.folder, cited=False)
 
     @property
     def bound_settings(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Delta tables in a folder. Every write is one commit, so a killed writer leaves the last version whole."""
 
 import json
+import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
@@ -10,28 +11,36 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from deltalake import DeltaTable, WriterProperties, write_deltalake
+from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError
 from filelock import FileLock
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.store import delta_upkeep as upkeep
 from swarm_pipeline.store.delta_log import files_between, latest_version
 from swarm_pipeline.store.parquet import dataset_of
 from swarm_pipeline.store.table import MOMENT, Table, to_frame
 
+log = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 # Delta drops log entries after 30 days by default, and with them the versions that old decisions cite.
 KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
-# Small row groups let a reader of one day or ticker skip nearly all of a file that holds years.
-_LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY")
+TIDY_EVERY = 16  # commits
+MOST_SMALL_FILES = 40  # more than one run writes, so that a backfill's files stay one to an analyst
+_FAILURES = (OSError, DeltaError, pa.ArrowInvalid)
 
 
 class Store:
-    """With `versions`, it reads each table as it was then; a table that is not listed did not exist yet."""
+    """With `versions`, it reads each table as it was then; a table that is not listed did not exist yet.
 
-    def __init__(self, folder: Path, versions: Mapping[str, int] | None = None) -> None:
+    Where nothing cites its old versions, `cited=False` lets the writers drop them from the log.
+    """
+
+    def __init__(self, folder: Path, versions: Mapping[str, int] | None = None, *, cited: bool = True) -> None:
         self.folder = folder
+        self._cited = cited
         self._pinned = versions
         self._marker = folder / "format.json"
         if self._marker.exists() and (found := json.loads(self._marker.read_text())["version"]) > FORMAT_VERSION:
@@ -59,7 +68,7 @@ class Store:
         columns: Sequence[str] | None = None,
         **among: Collection[Any] | None,
     ) -> pa.Table:
-        with self._naming_failures(table, "read"):
+        with self._naming_failures(table.name, "read"):
             version = self.version(table)
             files = [] if version is None else files_between(self.folder / table.name, version, table, start, end)
             dataset = dataset_of(files, table, start, end)
@@ -126,7 +135,7 @@ class Store:
             rows,
             schema_mode="merge",
             configuration=KEEP_HISTORY,
-            writer_properties=_LAYOUT,
+            writer_properties=upkeep.LAYOUT,
             **options,
         )
 
@@ -134,29 +143,50 @@ class Store:
         same_key = " AND ".join(f'old."{column}" = new."{column}"' for column in table.key)
         delta = DeltaTable(self.folder / table.name)
         return delta.merge(
-            rows, same_key, source_alias="new", target_alias="old", merge_schema=True, writer_properties=_LAYOUT
+            rows, same_key, source_alias="new", target_alias="old", merge_schema=True, writer_properties=upkeep.LAYOUT
         )
 
     @contextmanager
     def _writing(self, table: Table) -> Iterator[None]:
-        assert self._pinned is None, "a past version cannot be written to"
-        with self._naming_failures(table, "write"):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.folder / f".{table.name}.lock"):
-                if not self._marker.exists():
-                    write_atomically(self._marker, json.dumps({"version": FORMAT_VERSION}))
-                yield
+        with self.locked(table.name) as path:
+            before = latest_version(path) or 0
+            yield
+            if (latest := latest_version(path) or 0) // TIDY_EVERY > before // TIDY_EVERY:
+                self._tidy(path, latest)
+
+    def _tidy(self, path: Path, latest: int) -> None:
+        """So that a home stays quick even if its maintenance never runs. Only that frees the disk."""
+        try:
+            upkeep.merge_small_files(path, MOST_SMALL_FILES)
+            upkeep.checkpoint(path)
+            if not self._cited:
+                upkeep.shorten_log(path, latest)
+        except _FAILURES as error:
+            log.warning(f"The rows were stored, but {path} could not be tidied: {error}")
 
     @contextmanager
-    def _naming_failures(self, table: Table, verb: str) -> Iterator[None]:
+    def locked(self, name: str) -> Iterator[Path]:
+        """The folder of the named table, with every other writer waiting."""
+        assert self._pinned is None, "a past version cannot be written to"
+        with self._naming_failures(name, "write"):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / f".{name}.lock"):
+                if not self._marker.exists():
+                    write_atomically(self._marker, json.dumps({"version": FORMAT_VERSION}))
+                yield self.folder / name
+
+    @contextmanager
+    def _naming_failures(self, name: str, verb: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, DeltaError, pa.ArrowInvalid) as error:
+        except _FAILURES as error:
             remedy = {
                 "read": "Restore that folder from a backup, or delete it and import or run again.",
                 "write": "Check the disk's free space and permissions; what was stored before is intact.",
             }[verb]
-            raise SwarmError(f"Cannot {verb} the table in {self.folder / table.name}: {error}\n{remedy}") from error
+            if self._pinned and self._pinned.get(name) != latest_version(self.folder / name):
+                remedy = f"If a run has lasted so long that its version was freed, start it again. Otherwise: {remedy}"
+            raise SwarmError(f"Cannot {verb} the table in {self.folder / name}: {error}\n{remedy}") from error
 
 
 def matching(

@@ -11,8 +11,11 @@ from deltalake import DeltaTable
 from swarm_pipeline.store.table import DATE, Table
 
 
+def commit_file(path: Path, version: int) -> Path:
+    return path / "_delta_log" / f"{version:020}.json"
+
+
 def latest_version(path: Path) -> int | None:
-    """Delta names each commit after its version, padded to 20 digits."""
     log = path / "_delta_log"
     names = os.listdir(log) if log.is_dir() else []  # noqa: PTH208 (thousands of names, and only the last matters)
     latest = max((name for name in names if name[20:] == ".json"), default=None)
@@ -21,7 +24,7 @@ def latest_version(path: Path) -> int | None:
 
 def files_between(path: Path, version: int, table: Table, start: date | None, end: date | None) -> list[str]:
     """The version's files, less those whose statistics put them outside the days."""
-    committed = (path / "_delta_log" / f"{version:020}.json").stat().st_mtime_ns
+    committed = commit_file(path, version).stat().st_mtime_ns
     by_day = table.dated_by if table.columns.get(str(table.dated_by)) == DATE else None
     return [
         file

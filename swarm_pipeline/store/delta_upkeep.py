@@ -1,0 +1,82 @@
+"""Keeps one Delta table quick and small. The caller holds the table's lock, so no write is half made.
+
+Each step leaves the table whole if it is killed: a merge is one commit, and what is deleted is no longer needed.
+"""
+
+import json
+from collections.abc import Collection
+from itertools import accumulate
+from pathlib import Path
+
+import pyarrow as pa
+from deltalake import DeltaTable, WriterProperties
+
+from swarm_pipeline.store.delta_log import commit_file, latest_version
+
+# Small row groups let a reader of one day or ticker skip nearly all of a file that holds years.
+LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY")
+LARGEST_MERGE = 2**20  # bytes; replacing one day rewrites the whole file that holds it
+FEWEST_COMMITS = 48  # left in the log, for a reader who has just looked up the latest version
+
+
+def merge_small_files(path: Path, fewest: int) -> int:
+    """Returns by how many files the table shrank.
+
+    Cited versions keep the files that were merged, so a file is only rewritten when that at least doubles it.
+    """
+    delta = DeltaTable(path)
+    sizes = sorted(pa.table(delta.get_add_actions())["size_bytes"].to_pylist())
+    totals = list(accumulate(size for size in sizes if 2 * size <= LARGEST_MERGE))
+    count = max((place + 1 for place, total in enumerate(totals) if 2 * sizes[place] <= total), default=0)
+    if count < fewest:
+        return 0
+    done = delta.optimize.compact(target_size=min(totals[count - 1], LARGEST_MERGE), writer_properties=LAYOUT)
+    return int(done["numFilesRemoved"] - done["numFilesAdded"])
+
+
+def checkpoint(path: Path) -> None:
+    """Spares every reader and writer from replaying the commits so far."""
+    DeltaTable(path).create_checkpoint()
+
+
+def shorten_log(path: Path, oldest_needed: int) -> None:
+    """Delta lists the whole log on every write. Going from the oldest, what is left never has a gap."""
+    limit = min(oldest_needed, (latest_version(path) or 0) - FEWEST_COMMITS)
+    start = max((version for version in _checkpoints(path) if version <= limit), default=0)
+    for file in sorted(path.glob("_delta_log/[0-9]*")):
+        if int(file.name[:20]) < start:
+            file.unlink()
+
+
+def versions_to_keep(path: Path, cited: Collection[int], since: float) -> set[int]:
+    """Of those still in the log: the cited ones, and any that was the latest at some time after `since`."""
+    latest = latest_version(path) or 0
+    first = 0 if commit_file(path, 0).exists() else min(_checkpoints(path), default=latest)
+    return {latest} | {
+        version
+        for version in range(first, latest)
+        if version in cited or commit_file(path, version + 1).stat().st_mtime > since
+    }
+
+
+def free_files(path: Path, kept: Collection[int]) -> int:
+    """Delete the data files that are in none of the versions, a killed writer's too. Returns their size in bytes."""
+    current = set(pa.table(DeltaTable(path, version=min(kept)).get_add_actions())["path"].to_pylist())
+    needed = set(current)
+    # Delta's own vacuum would load each version afresh, and a year cites hundreds.
+    for version in range(min(kept) + 1, max(kept) + 1):
+        actions = [json.loads(line) for line in commit_file(path, version).read_bytes().splitlines()]
+        current -= {each["remove"]["path"] for each in actions if "remove" in each}
+        current |= {each["add"]["path"] for each in actions if "add" in each}
+        if version in kept:
+            needed |= current
+    freed = 0
+    for file in path.glob("part-*"):
+        if file.name not in needed:
+            freed += file.stat().st_size
+            file.unlink()
+    return freed
+
+
+def _checkpoints(path: Path) -> list[int]:
+    return [int(file.name[:20]) for file in path.glob("_delta_log/*.checkpoint.parquet")]
