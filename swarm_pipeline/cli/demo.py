@@ -1,8 +1,12 @@
+from __future__ import annotations
+
 import os
 import shlex
 import shutil
+import sys
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,7 +15,10 @@ from swarm_pipeline.cli.output import say
 from swarm_pipeline.cli.run import print_day, replay_days
 from swarm_pipeline.core.errors import SwarmError
 
-TICKERS, STORED_DAYS, REPLAYED_DAYS, SEED = 24, 504, 189, 7
+if TYPE_CHECKING:
+    from swarm_pipeline.research.run import Run
+
+TICKERS, STORED_DAYS, REPLAYED_DAYS, LEEWAY_DAYS, SEED = 24, 504, 210, 42, 7
 _MARK = "# Written by `swarm demo`, which replaces this folder's data each time it runs.\n"
 
 
@@ -26,13 +33,39 @@ def demo(folder: Annotated[Path, typer.Option(help="The demo's own home.")] = Pa
 
     _clear(folder)
     # The user's own model, keys, database and Dagster instance have no part in it.
+    own_dagster = "DAGSTER_HOME= " if os.environ.get("DAGSTER_HOME") else ""
     for name in (*Environment.model_fields, "dagster_home"):
         os.environ.pop(name.upper(), None)
     home = Home.open(folder)
     days = generate(Store(home.data), TICKERS, STORED_DAYS, SEED).quality.index
-    replay_days(Run(home, days[-REPLAYED_DAYS].date(), days[-1].date()))
-    print_day(Run(home, days[-1].date(), days[-1].date()))
-    say(f"\nSee the lineage:  SWARM_HOME={shlex.quote(str(folder))} swarm ui")
+    first = days[-REPLAYED_DAYS].date()
+    last = _last_eventful_day(Run(home, first, days[-1].date()))
+    replay_days(Run(home, first, last))
+    print_day(Run(home, last, last))
+    say("\nNow open the dashboard and Dagster's graph:\n")
+    say(f"  {own_dagster}SWARM_HOME={shlex.quote(str(folder))} {_this_program()} dashboard --ui")
+
+
+def _last_eventful_day(run: Run) -> date:
+    """Most days have no order, and the dashboard opens on the last one. This picks by orders, never by profit."""
+    from swarm_pipeline.research.variants import simulate
+    from swarm_pipeline.store.tables.book import ORDERS
+
+    orders = simulate(run).replay.tables[ORDERS]
+    approved = orders[(orders.status == "approved") & (orders.date >= run.days[-LEEWAY_DAYS])]
+    counts = approved.date[approved.date.isin(approved.date[approved.action == "buy"])].value_counts()
+    last: date = counts.index[counts == counts.max()].max().date() if len(counts) else run.end
+    return last
+
+
+def _this_program() -> str:
+    """As it has to be typed: after `make demo`, it is not on the PATH."""
+    script = Path(sys.executable).with_name("swarm")
+    if not script.exists():
+        return f"{shlex.quote(sys.executable)} -m swarm_pipeline"
+    if shutil.which("swarm") == str(script):
+        return "swarm"
+    return shlex.quote(f"./{script.relative_to(Path.cwd())}" if script.is_relative_to(Path.cwd()) else str(script))
 
 
 def _clear(folder: Path) -> None:
