@@ -3,18 +3,19 @@ from typing import Annotated
 
 import typer
 
-from swarm_pipeline.cli import app, options
+from swarm_pipeline.cli import app as swarm
+from swarm_pipeline.cli import options
 from swarm_pipeline.cli.output import print_rows, progress, say
 
-study = typer.Typer(
+app = typer.Typer(
     help="Say what would count as success before a run, then judge it.", no_args_is_help=True, rich_markup_mode=None
 )
-app.add_typer(study, name="study")
+swarm.add_typer(app, name="study")
 
 Name = Annotated[str, typer.Argument(help="The study's name.")]
 
 
-@study.command("register")
+@app.command("register")
 def register_study(
     name: Name,
     hypothesis: Annotated[str, typer.Option(help="What you expect, and why.")],
@@ -48,7 +49,7 @@ def register_study(
     say(f"Judge it with `swarm study judge {name}`.")
 
 
-@study.command("judge")
+@app.command("judge")
 def judge(name: Name, as_json: options.Json = False) -> None:
     """Recompute a study from the data. Exits with 0 if it passed, 1 if it failed and 3 if it is still running."""
     from swarm_pipeline.core.home import Home
@@ -68,7 +69,7 @@ def judge(name: Name, as_json: options.Json = False) -> None:
     raise typer.Exit({"passed": 0, "failed": 1, "running": 3}[outcome.status])
 
 
-@study.command("list")
+@app.command("list")
 def list_studies(as_json: options.Json = False) -> None:
     """Every registered study, with its status when it was last judged."""
     import pandas as pd
@@ -78,8 +79,10 @@ def list_studies(as_json: options.Json = False) -> None:
 
     rows = [
         {
+            "name": each.plan.name,
             "status": each.status,
-            **each.plan.model_dump(mode="json", include={"name", "start", "end", "hypothesis"}),
+            **each.plan.model_dump(mode="json", include={"start", "end", "hypothesis"}),
+            "registered": f"{each.plan.registered:%Y-%m-%d}",
             "preset": each.plan.spec["preset"],
             "tickers": len(each.plan.spec["tickers"]),
             **dict(each.plan.terms),
@@ -93,7 +96,7 @@ def list_studies(as_json: options.Json = False) -> None:
         say("There are no studies yet. Start one with `swarm study register`.")
 
 
-@study.command("trials")
+@app.command("trials")
 def list_trials(as_json: options.Json = False) -> None:
     """Every configuration that this home has tried on past days. Verdicts are discounted for their number."""
     from swarm_pipeline.core.home import Home

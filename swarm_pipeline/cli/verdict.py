@@ -37,7 +37,9 @@ def print_summary(summary: Summary) -> None:
     )
     if summary.refusals:
         commonest = ", ".join(f"{each.rule} ({each.orders:,})" for each in summary.refusals[:3])
-        say(f"Refused: {summary.orders_refused:,} orders, most often for {commonest}.")
+        say(
+            f"Orders: {summary.orders_approved:,} approved and {summary.orders_refused:,} refused, most for {commonest}."
+        )
     for caveat in summary.caveats:
         say(f"Caveat: {caveat.text}")
 
@@ -45,7 +47,8 @@ def print_summary(summary: Summary) -> None:
 def describe(found: Evidence) -> str:
     return (
         f"Sharpe ratio {shown(found.sharpe)} (90% interval {shown(found.sharpe_low)} to {shown(found.sharpe_high)}); "
-        f"deflated for a trial count of {found.trials:,}, the confidence is {shown(found.deflated_sharpe, '.0%')}."
+        f"with a trial count of {found.trials:,}, luck would give {shown(found.luck_sharpe)}, "
+        f"and the confidence of beating that is {shown(found.deflated_sharpe, '.0%')}."
     )
 
 
