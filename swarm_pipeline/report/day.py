@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.report.numbers import plural
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS, STANCES
@@ -21,16 +21,21 @@ def signals_of(book: Book, day: date) -> pd.DataFrame:
     return book.store.read(SIGNALS, day, day, ["ticker", "analyst", "stance", "score", "provenance"])
 
 
-def views(consensus: pd.DataFrame) -> Grid:
+def trades(book: Book, style: str) -> bool:
+    return PRESETS[book.spec["preset"]].style == style
+
+
+def with_views(book: Book, consensus: pd.DataFrame) -> pd.DataFrame:
+    """A condor's vote is on whether to open one, and has no direction."""
+    keen, otherwise = ("open", "wait") if trades(book, "condor") else ("bullish", "neutral")
     tests = [consensus.score.isna(), consensus.lean > 0, consensus.lean < 0]
-    return np.select(tests, ["no quorum", "bullish", "bearish"], "neutral")
+    return consensus.assign(view=np.select(tests, ["no quorum", keen, "bearish"], otherwise))
 
 
 def votes_of(book: Book, day: date, signals: pd.DataFrame) -> pd.DataFrame:
     """The consensus on each ticker with its count of each stance, strongest first."""
     counts = signals.groupby(["ticker", "stance"]).size().unstack(fill_value=0)
-    votes = book.store.read(CONSENSUS, day, day).sort_values("ticker")
-    votes["view"] = views(votes)
+    votes = with_views(book, book.store.read(CONSENSUS, day, day).sort_values("ticker"))
     votes = votes.sort_values("score", key=abs, ascending=False, kind="stable").round({"score": 2, "agreement": 2})
     counts = counts.reindex(index=votes.ticker, columns=STANCES[::-1], fill_value=0)
     return votes[["ticker", "view", "score", "agreement"]].join(counts, on="ticker")
@@ -53,6 +58,10 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
     for reason, tickers in orders[orders.ticker.isin(votes.ticker)].groupby("reason", sort=False).ticker:
         yield f"The gate refused {', '.join(tickers)}: {reason}."
     unasked = votes[~votes.ticker.isin(orders.ticker)]
+    if trades(book, "day"):  # its morning consensus decides nothing
+        if len(unasked) and orders.empty:
+            yield "No view was strong enough at any of the day's decisions, or its bars are not stored yet."
+        return
     decisions = book.store.read(ALLOCATIONS, day, day, ["ticker", "decision"]).set_index("ticker").decision
     verdicts = unasked.ticker.map(decisions).where(lambda decided: decided.isin(["hold", "failed"]), unasked["view"])
     settings = book.settings
@@ -60,6 +69,8 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
     causes = {
         "bullish": f"Bullish, but {held}",
         "bearish": f"Bearish, but {held if settings.limits.allow_shorts else 'shorts are off'}",
+        "open": f"The vote is for a condor, but the most allowed, {settings.condor.max_open}, is already open",
+        "wait": f"The vote is under the {settings.condor.threshold:.2f} that a condor needs",
         "hold": "The committee's manager chose to hold",
         "failed": "The committee's model failed",
         "neutral": "Too weak or too divided a view to act on",

@@ -6,6 +6,7 @@ from swarm_pipeline.research.evaluation.folder import read_summary, report_folde
 from swarm_pipeline.research.evaluation.summary import Summary
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.options import CONDORS
 
 # By the kind of caveat that earns each.
 MEANINGS = {
@@ -21,5 +22,10 @@ def labels_of_result(summary: Summary | None) -> Labels:
 
 
 def labels_of_home(home: Home, book: Book | None) -> Labels:
-    labels = {"synthetic": MEANINGS["synthetic"]} if is_synthetic(Store(home.data)) else {}
+    """A book has no verdict until its first backfill, so its rows are looked at too."""
+    earned = {
+        "synthetic": is_synthetic(Store(home.data)),
+        "modelled": book and len(book.store.read_arrow(CONDORS, columns=["quotes"], quotes=["modelled"])),
+    }
+    labels = {label: MEANINGS[label] for label, applies in earned.items() if applies}
     return labels | labels_of_result(book and read_summary(report_folder(book)))

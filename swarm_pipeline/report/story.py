@@ -8,7 +8,7 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.day import mode_of, obstacles, views
+from swarm_pipeline.report.day import mode_of, obstacles, with_views
 from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.records import source_records
@@ -66,7 +66,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     inputs = {name: Inputs(home, book, book.versions_behind([name]), ticker, day) for name in cited}
     fullest = inputs[cited[0]] if len(cited) == 1 else Inputs(home, book, book.versions_behind(cited), ticker, day)
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
-    orders, consensus = rows_of(ORDERS), rows_of(CONSENSUS).assign(view=views)
+    orders, consensus = rows_of(ORDERS), with_views(book, rows_of(CONSENSUS))
     return Story(
         ticker,
         day,

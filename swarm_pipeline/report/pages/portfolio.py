@@ -1,34 +1,27 @@
 """Portfolio: a traded account where there is one, else the book's replay."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core import calendar
-from swarm_pipeline.core.account import Account, Position
+from swarm_pipeline.core.account import Position
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
-from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.report import charts
-from swarm_pipeline.report.accounts import traded_accounts
-from swarm_pipeline.report.numbers import percent
+from swarm_pipeline.report.accounts import Traded, traded_accounts
+from swarm_pipeline.report.limits import limits_used
 from swarm_pipeline.report.pages.visit import NothingYet, Visit
 from swarm_pipeline.report.standing import Standing, of_account, of_replay
 from swarm_pipeline.research.evaluation.basket import universe_legs
 from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
+from swarm_pipeline.store.account_state import WorkingOrder
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.companies import COMPANIES
 
 REPLAY = "replay"
-
-
-class Limit(NamedTuple):
-    name: str
-    used: str
-    allowed: str
-    share: float
 
 
 def portfolio(visit: Visit) -> dict[str, Any]:
@@ -45,13 +38,14 @@ def portfolio(visit: Visit) -> dict[str, Any]:
         "paid_in": standing.account.equity - float(standing.profit.total),
         "equity": _equity_chart(visit, name, standing.history, settings.benchmark) if len(standing.history) else None,
         "positions": positions,
+        "working": [] if name == REPLAY or not standing.seen else _working(accounts[name]),
         "sectors": sectors.to_dict(),
         "sector_cap": settings.limits.max_sector,
-        "limits": _limits(standing.account, positions, sectors, settings),
+        "limits": limits_used(standing, positions, settings),
     }
 
 
-def _choose(visit: Visit, accounts: dict[str, Any]) -> tuple[str, Standing]:
+def _choose(visit: Visit, accounts: dict[str, Traded]) -> tuple[str, Standing]:
     asked = visit.query.get("account")
     if asked and asked not in (*accounts, REPLAY):
         raise SwarmError(f"There is no account {asked}. Choose from: {', '.join((*accounts, REPLAY))}.")
@@ -63,6 +57,12 @@ def _choose(visit: Visit, accounts: dict[str, Any]) -> tuple[str, Standing]:
         "No close has been recorded by this day. Replay past days with `swarm backfill --start DAY --end DAY`, "
         "or trade with `swarm run --execute`."
     )
+
+
+def _working(traded: Traded) -> list[WorkingOrder]:
+    """Stops and targets are shown with their positions."""
+    orders = traded.state.snapshot.orders if traded.state.snapshot else []
+    return [order for order in orders if order.role not in ("stop", "target")]
 
 
 def _position_rows(visit: Visit, positions: list[Position], equity: float) -> pd.DataFrame:
@@ -78,30 +78,6 @@ def _position_rows(visit: Visit, positions: list[Position], equity: float) -> pd
         gain=side * (rows.price / rows.entry_price - 1),
         cushion=side * (1 - rows.stop / rows.price),
     ).sort_values("weight", key=abs, ascending=False)
-
-
-def _limits(account: Account, positions: pd.DataFrame, sectors: pd.Series, settings: Settings) -> list[Limit]:
-    limits, weights = settings.limits, positions.weight.groupby(positions.ticker).sum().abs()
-    shares = {
-        "Invested": (weights.sum(), 1 - limits.cash_reserve),
-        "Largest position": (max(weights, default=0), limits.max_position),
-        "Largest sector": (max(sectors, default=0), limits.max_sector),
-        "Loss on the day": (account.loss_since(account.day_start_equity), limits.max_daily_loss),
-        "Loss on the week": (account.loss_since(account.week_start_equity), limits.max_weekly_loss),
-        "Drawdown": (account.loss_since(account.peak_equity), limits.max_drawdown),
-    }
-    slots = Limit("Positions", str(len(weights)), str(limits.max_positions), _share(len(weights), limits.max_positions))
-    return [
-        slots,
-        *(
-            Limit(name, percent(max(used, 0)), percent(most), _share(used, most))
-            for name, (used, most) in shares.items()
-        ),
-    ]
-
-
-def _share(used: float, most: float) -> float:
-    return max(used, 0) / most if most else 1.0
 
 
 def _equity_chart(visit: Visit, name: str, history: pd.DataFrame, benchmark: str) -> charts.Figure:

@@ -8,7 +8,7 @@ import pandas as pd
 from swarm_pipeline.core.symbols import canonical
 from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.report import charts
-from swarm_pipeline.report.day import views
+from swarm_pipeline.report.day import with_views
 from swarm_pipeline.report.numbers import count
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.story import story
@@ -21,9 +21,8 @@ MARKS = {"Entry": (["buy", "short"], "triangle-up", "up"), "Exit": (["sell", "co
 
 
 def tickers(visit: Visit) -> dict[str, Any]:
-    consensus = visit.rows(CONSENSUS)
     companies = Store(visit.home.data).read(COMPANIES, columns=["ticker", "name", "sector"])
-    rows = consensus.assign(view=views(consensus)).merge(companies, how="left")
+    rows = with_views(visit.book, visit.rows(CONSENSUS)).merge(companies, how="left")
     text = visit.query.get("q", "").strip().lower()
     found = (rows.ticker + " " + rows["name"].fillna("")).str.lower().str.contains(text, regex=False)
     return {"tickers": rows[found | (rows.ticker == canonical(text))]}

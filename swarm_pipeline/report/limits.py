@@ -1,0 +1,49 @@
+"""How much of each limit an account has used."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.settings.presets import PRESETS
+from swarm_pipeline.report.numbers import percent
+from swarm_pipeline.report.standing import Standing
+
+
+class Limit(NamedTuple):
+    name: str
+    used: str
+    allowed: str
+    share: float
+
+
+def limits_used(standing: Standing, positions: pd.DataFrame, settings: Settings) -> list[Limit]:
+    """`positions` have a `ticker`, a `sector` and a signed `weight`."""
+    account, limits, condors = standing.account, settings.limits, standing.condors
+    losses = [
+        _fraction("Loss on the day", account.loss_since(account.day_start_equity), limits.max_daily_loss),
+        _fraction("Loss on the week", account.loss_since(account.week_start_equity), limits.max_weekly_loss),
+        _fraction("Drawdown", account.loss_since(account.peak_equity), limits.max_drawdown),
+    ]
+    if PRESETS[settings.preset].style == "condor":
+        if standing.options and condors.empty:  # legs alone do not say what is at risk
+            return losses
+        at_risk = _fraction("At risk in condors", condors.max_loss.sum() / account.equity, settings.condor.max_risk)
+        return [_slots("Open condors", len(condors), settings.condor.max_open), at_risk, *losses]
+    weights = positions.weight.abs()
+    by_ticker, by_sector = weights.groupby(positions.ticker).sum(), weights.groupby(positions.sector).sum()
+    return [
+        _slots("Positions", len(by_ticker), limits.max_positions),
+        _fraction("Invested", weights.sum(), 1 - limits.cash_reserve),
+        _fraction("Largest position", max(by_ticker, default=0), limits.max_position),
+        _fraction("Largest sector", max(by_sector, default=0), limits.max_sector),
+        *losses,
+    ]
+
+
+def _slots(name: str, used: int, most: int) -> Limit:
+    return Limit(name, str(used), str(most), used / most if most else 1)
+
+
+def _fraction(name: str, used: float, most: float) -> Limit:
+    return Limit(name, percent(max(used, 0)), percent(most), max(used, 0) / most if most else 1)
