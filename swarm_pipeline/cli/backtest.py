@@ -17,13 +17,15 @@ def backtest(
     tickers: options.Tickers = None,
     preset: options.Preset = None,
     analysts: options.Analysts = None,
+    force: options.Force = False,
 ) -> None:
     """Replay past days without Dagster's bookkeeping; by default all stored days after the warm-up."""
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.report.document import write_report
     from swarm_pipeline.research import backtest as research
 
-    run = research.plan(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end)
+    home = Home.open(tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
+    run = research.plan(home, start, end)
     announce(run)
     with progress("Backtesting"):
         result = research.backtest(run)

@@ -13,6 +13,11 @@ def _parse_day(text: str) -> date:
         raise typer.BadParameter(f"{text!r} is not a date; write it like 2024-09-12") from None
 
 
+def forcing(force: bool) -> dict[str, bool] | None:
+    """What `--force` changes under [condor]."""
+    return {"skip_vote": True} if force else None
+
+
 def day_option(name: str, help: str) -> Any:
     return typer.Option(name, parser=_parse_day, metavar="YYYY-MM-DD", help=help)
 
@@ -24,5 +29,6 @@ Tickers = Annotated[str | None, typer.Option(help="Such as AAPL,MSFT. Default: t
 Preset = Annotated[str | None, typer.Option(help="The way to trade. Default: the settings, else swing.")]
 Analysts = Annotated[str | None, typer.Option(help="Such as buffett,technical. Default: the settings, else all.")]
 BookName = Annotated[str | None, typer.Option("--book", help="A book's name.")]
+Force = Annotated[bool, typer.Option("--force", help="Skip the condor's vote, but not its checklist.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one for each core.")]

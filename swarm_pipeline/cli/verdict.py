@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 def print_summary(summary: Summary) -> None:
     figures, profit = summary.statistics, summary.profit
-    say(f"\nVerdict: {summary.verdict}. {summary.reason}\n")
-    rows: dict[str, Performance] = {"swarm, after costs": figures}
+    label = " (modelled)" if summary.modelled else ""
+    say(f"\nVerdict{label}: {summary.verdict}. {summary.reason}\n")
+    rows: dict[str, Performance] = {"swarm, modelled" if summary.modelled else "swarm, after costs": figures}
     rows |= {each.name: each for each in (summary.basket, summary.index) if each}
     rows |= {"rules-only twin": summary.model.twin} if summary.model else {}
     say(f"{summary.start} to {summary.end}      return    a year  volatility  Sharpe  drawdown")
@@ -22,17 +23,17 @@ def print_summary(summary: Summary) -> None:
             f"{name:26}{shown(each.total_return, '+.1%'):>10}{shown(each.annual_return, '+.1%'):>10}"
             f"{shown(each.volatility, '.1%'):>12}{shown(each.sharpe):>8}{shown(each.max_drawdown, '.1%'):>10}"
         )
-    say(f"\nOver the basket: {describe(summary.evidence)}")
+    say(f"\nOver the basket{label}: {describe(summary.evidence)}")
     if index := summary.index:
-        say(f"Against {index.name}: alpha {shown(index.alpha, '+.1%')} a year, beta {shown(index.beta)}.")
+        say(f"Against {index.name}{label}: alpha {shown(index.alpha, '+.1%')} a year, beta {shown(index.beta)}.")
     if summary.model:
         _print_model(summary.model)
     say(
-        f"Profit: {profit.net:+,.0f} dollars = signal {profit.signal:+,.0f}, spread {profit.spread:+,.0f}, "
+        f"Profit{label}: {profit.net:+,.0f} dollars = signal {profit.signal:+,.0f}, spread {profit.spread:+,.0f}, "
         f"fees {profit.fees:+,.0f}, borrow {profit.borrow:+,.0f}."
     )
     say(
-        f"Trades: {figures.trades:,} closed, win rate {shown(figures.win_rate, '.0%')}, profit factor "
+        f"Trades{label}: {figures.trades:,} closed, win rate {shown(figures.win_rate, '.0%')}, profit factor "
         f"{shown(figures.profit_factor)}, turnover {shown(figures.turnover, '.1f')} times a year."
     )
     if summary.refusals:

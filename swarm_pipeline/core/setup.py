@@ -22,3 +22,7 @@ def half_made(home: Home) -> Iterator[str]:
         yield "Alpaca keys are set but the broker is simulated. Set SWARM_BROKER=alpaca to trade there."
     if settings.limit_overrides.allow_shorts and not settings.limits.allow_shorts:
         yield f"shorts are allowed in the settings, but the {settings.preset} preset never shorts."
+    if settings.preset == "condor" and set(settings.tickers) - {settings.condor.underlying}:
+        yield f"the condor preset trades {settings.condor.underlying} alone, so the tickers are not used."
+    if settings.preset != "condor" and settings.condor.skip_vote:
+        yield f"only the condor's vote can be skipped, so the {settings.preset} preset still holds its own."

@@ -12,10 +12,12 @@ from swarm_pipeline.defs import checks, cluster
 from swarm_pipeline.defs.metadata import describe_days, schema_of
 from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
-from swarm_pipeline.defs.sources import TABLES
+from swarm_pipeline.defs.sources import kinds_in_use
 from swarm_pipeline.llm.sharing import askers
 from swarm_pipeline.research import stages
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.styles import style_of
+from swarm_pipeline.sources.refresh import TABLES
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CONSENSUS, ORDERS, SIGNALS
 from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS, PLANS
@@ -32,7 +34,7 @@ def answers_asset(home: Home, part: int) -> dg.AssetsDefinition:
         pool=cluster.MODEL_POOL,
         group_name="analysts",
         description="The model's answers for the whole roster, asked together under one estimate.",
-        deps=list(TABLES),  # the shortlist rests on every source
+        deps=kinds_in_use(home),  # the shortlist rests on every source
         **daily(home),
     )
     def answers(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
@@ -93,6 +95,7 @@ def definitions(home: Home) -> dg.Definitions:
     planned = method == "committee" and home.settings.consensus.committee.planner
     before_consensus = {"debate": DEBATE_ROUNDS} if method == "debate" else {"plans": PLANS} if planned else {}
     before_orders = {"allocations": ALLOCATIONS} if method == "committee" else {}
+    after_orders = {table.name: table for table in style_of(home.settings).tables}
     in_one_run = daily(home)["backfill_policy"]
 
     @dg.multi_asset(
@@ -108,7 +111,7 @@ def definitions(home: Home) -> dg.Definitions:
 
     @dg.multi_asset(
         # The gate reads every source's verdicts.
-        specs=step_specs(home, before_orders | {"orders": ORDERS}, ["consensus", *TABLES]),
+        specs=step_specs(home, before_orders | {"orders": ORDERS} | after_orders, ["consensus", *kinds_in_use(home)]),
         check_specs=checks.specs("orders", checks.SUITE),
         backfill_policy=in_one_run,
         pool=model_pool,
@@ -116,11 +119,14 @@ def definitions(home: Home) -> dg.Definitions:
     def orders(context: dg.AssetExecutionContext, swarm: SwarmResource) -> Iterator[checks.Checked]:
         run = swarm.run(context)
         describe_days(context, stages.write_orders(run), run.book.name, "orders")
-        describe_tables(context, run, before_orders)
+        describe_tables(context, run, before_orders | after_orders)
         yield from (dg.MaterializeResult(asset_key=name) for name in before_orders)
         yield dg.MaterializeResult(asset_key="orders", check_results=[checks.suite(run, run.book.store, (ORDERS,))])
+        yield from (dg.MaterializeResult(asset_key=name) for name in after_orders)
 
     analysis = dg.define_asset_job(
-        ANALYSIS_JOB, dg.AssetSelection.assets("report").upstream(), description="From sources to orders and a report."
+        ANALYSIS_JOB,
+        dg.AssetSelection.assets("report", *after_orders).upstream(),
+        description="From sources to orders and a report.",
     )
     return dg.Definitions(assets=[*answers, *signals, consensus, orders], jobs=[analysis])

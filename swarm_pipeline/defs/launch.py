@@ -13,8 +13,8 @@ from swarm_pipeline.defs.decisions import ANALYSIS_JOB
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.defs.partitions import first_day
 from swarm_pipeline.defs.resources import SwarmResource
-from swarm_pipeline.defs.sources import TABLES
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.sources.refresh import TABLES
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def analyse(run: Run) -> None:
     if run.end > (latest := calendar.shift(calendar.current_day(), 0)):
         raise SwarmError(f"{run.end} is in the future. The latest day that can be decided is {latest}.")
     if run.start < first_day(run.home):
-        run.fetch("bars")  # partitions begin with the stored bars
+        run.fetch(run.style.priced_by)  # partitions begin with the stored bars
     if run.start < first_day(run.home):
         raise SwarmError(f"There are no bars as early as {run.start}. Choose a later start.")
     result = materialise(run)
@@ -60,6 +60,7 @@ def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> Result
         "analysts": ",".join(spec["analysts"]),
         "book": run.book.name,
         "live": run.live,
+        "force": run.home.settings.condor.skip_vote,
     }
     days = {"dagster/asset_partition_range_start": str(run.start), "dagster/asset_partition_range_end": str(run.end)}
     config, tags = {"resources": {"swarm": {"config": swarm}}, **QUIET}, {"swarm/book": run.book.name}

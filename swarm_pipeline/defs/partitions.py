@@ -9,7 +9,7 @@ import numpy as np
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.market.universe import stored_span
+from swarm_pipeline.research.styles import style_of
 from swarm_pipeline.store.delta import Store
 
 YEARS_OFFERED = 10
@@ -21,8 +21,8 @@ class Daily(TypedDict):
 
 
 def first_day(home: Home) -> date:
-    """Ten years back, or as far as the stored bars go."""
-    span = stored_span(Store(home.data))
+    """Ten years back, or as far as the stored prices go."""
+    span = style_of(home.settings).span(Store(home.data))
     return date(min(calendar.now().year - YEARS_OFFERED, span[0].year if span else 9999), 1, 1)
 
 

@@ -4,24 +4,18 @@ import logging
 
 import dagster as dg
 
+from swarm_pipeline.analysts.roster import roster
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import checks, cluster
 from swarm_pipeline.defs.metadata import schema_of
 from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
-from swarm_pipeline.sources.refresh import Kind
+from swarm_pipeline.research.styles import source_kinds
+from swarm_pipeline.sources.refresh import TABLES, Kind
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
-from swarm_pipeline.store.tables import companies, filings, fundamentals, macro, news, prices
 
 log = logging.getLogger(__name__)
-
-TABLES: dict[Kind, tuple[Table, ...]] = {
-    "bars": (prices.BARS, prices.ACTIONS, companies.COMPANIES, companies.MEMBERSHIP),
-    "filings": (fundamentals.FUNDAMENTALS, filings.FILINGS, filings.INSIDER_TRADES, filings.FILING_SECTIONS),
-    "news": (news.NEWS, news.FEED_ITEMS, news.EARNINGS_DATES),
-    "macro": (macro.MACRO,),
-}
 
 
 def source_asset(home: Home, kind: Kind, tables: tuple[Table, ...]) -> dg.AssetsDefinition:
@@ -50,5 +44,9 @@ def source_asset(home: Home, kind: Kind, tables: tuple[Table, ...]) -> dg.Assets
     return source
 
 
+def kinds_in_use(home: Home) -> list[Kind]:
+    return source_kinds(home.settings, roster(home))
+
+
 def definitions(home: Home) -> dg.Definitions:
-    return dg.Definitions(assets=[source_asset(home, kind, tables) for kind, tables in TABLES.items()])
+    return dg.Definitions(assets=[source_asset(home, kind, TABLES[kind]) for kind in kinds_in_use(home)])

@@ -44,7 +44,9 @@ class SimulatedCondors(SimulatedAccount):
             else:
                 self._close(day, order)
 
-    def finish(self, day: date) -> None:
+    def finish(self, day: date) -> bool:
+        """Returns whether any expired."""
+        held_before = len(self.held)
         for held in list(self.held):
             if day >= held.condor.expiry:
                 self._settle(day, held)
@@ -52,6 +54,7 @@ class SimulatedCondors(SimulatedAccount):
                 cost = self.ledger.holdings[str(held.condor)].price
                 self._record(day, held, cost, self._kind if valued(self._chain, held) else "stale")
         self.end(day)
+        return len(self.held) < held_before
 
     def _open(self, day: date, order: Opening) -> None:
         held = HeldCondor(order.condor, order.contracts, order.credit, day, order.condor.legs(order.contracts))

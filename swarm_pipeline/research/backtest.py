@@ -5,27 +5,20 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-import numpy as np
-
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.market.universe import HOW_TO_GET_BARS, stored_span, universe
-from swarm_pipeline.market.view import hindsight
 from swarm_pipeline.research.evaluation.evaluate import evaluate
-from swarm_pipeline.research.evaluation.folder import write_csv, write_evaluation
+from swarm_pipeline.research.evaluation.folder import labelled, write_csv, write_evaluation
 from swarm_pipeline.research.evaluation.summary import Evaluation
 from swarm_pipeline.research.replay import Replay
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.styles import source_kinds, style_of
 from swarm_pipeline.research.variants import simulate
-from swarm_pipeline.sources.refresh import Kind
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.trials import configuration, record_trials
 
 log = logging.getLogger(__name__)
-
-WARM_UP_DAYS = 63  # what volatility and correlations need
-_KINDS: tuple[Kind, ...] = ("bars", "filings", "news", "macro")
 
 
 @dataclass(frozen=True)
@@ -37,29 +30,25 @@ class Backtest:
 
 def plan(home: Home, start: date | None = None, end: date | None = None, book: str | None = None) -> Run:
     """By default over all stored days after the warm-up."""
-    span = stored_span(Store(home.data), universe(home))
-    if not (start or span):
-        raise SwarmError(f"No bars are stored for these tickers. Give --start. {HOW_TO_GET_BARS}")
-    if span and not start:
-        start = calendar.shift(span[0], WARM_UP_DAYS)
-        if start > (end or span[1]):
-            raise SwarmError(f"The first {WARM_UP_DAYS} days of bars are warm-up, up to {start}. Give --start.")
-    assert start
+    style = style_of(home.settings)
+    span = style.span(Store(home.data), style.universe(home))
+    if not start:
+        start, last = style.usual_days(home)
+        if start > (end := end or last):
+            raise SwarmError(f"The stored days before {start} are warm-up, or have no prices. Give --start.")
     yesterday = calendar.now().date() - timedelta(days=1)
     return Run(home, start, end or (span[1] if span and span[1] >= start else yesterday), book)
 
 
 def fetch(run: Run) -> None:
     """What the run needs and the store lacks."""
-    for kind in _KINDS:
+    for kind in source_kinds(run.home.settings, run.roster):
         run.fetch(kind)
 
 
 def prepare(run: Run) -> None:
     fetch(run)
-    if np.isnan(hindsight(run.view).close[run.view.window]).all():
-        first, last = stored_span(Store(run.home.data), run.tickers) or (None, None)
-        raise SwarmError(f"There are no bars from {run.start} to {run.end}; those stored run from {first} to {last}.")
+    run.style.require_days(run)
 
 
 def backtest(run: Run) -> Backtest:
@@ -78,6 +67,9 @@ def measure(run: Run, trials: int) -> Backtest:
 def write_folder(result: Backtest, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for table, rows in result.replay.tables.items():
-        write_csv(rows.drop(columns="sequence", errors="ignore"), folder / f"{table.name}.csv")
+        write_csv(
+            labelled(rows.drop(columns="sequence", errors="ignore"), result.evaluation.summary),
+            folder / f"{table.name}.csv",
+        )
     write_csv(result.replay.splits, folder / "actions.csv")
     write_evaluation(result.evaluation, folder)

@@ -9,8 +9,8 @@ from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.research.evaluation.folder import report_folder, write_evaluation
 from swarm_pipeline.research.evaluation.summary import Evaluation
-from swarm_pipeline.research.replay import replay
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.stages import stored_signals
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CASHFLOWS, CONSENSUS, EQUITY, FILLS, ORDERS, POSITIONS, SIGNALS
 from swarm_pipeline.store.trials import configuration, record_trials
@@ -42,8 +42,9 @@ def _replayed(run: Run) -> dict[Table, pd.DataFrame]:
     store, first, last = run.book.store, run.start, run.end
     if any(first <= day <= last for day in run.book.frozen_days()):
         consensus = Consensus.from_rows(store.read(CONSENSUS, first, last), run.days, run.tickers)
-        return replay(run.view, run.adviser(run.view, consensus), run.home.settings).tables
+        signals = (stored_signals(run, analyst.name, run.view) for analyst in run.roster)
+        return run.style.replay(run, run.view, run.adviser(run.view, consensus), signals).tables
     return {
         table: store.read(table, first, last).sort_values(list(table.key), ignore_index=True)
-        for table in (ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY)
+        for table in (ORDERS, FILLS, CASHFLOWS, POSITIONS, EQUITY, *run.style.tables)
     }

@@ -22,9 +22,9 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings.presets import PRESETS
-from swarm_pipeline.market.universe import priced_tickers, universe
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.replay import Adviser
+from swarm_pipeline.research.styles import style_of
 from swarm_pipeline.sources.fetching import Report
 from swarm_pipeline.sources.refresh import Kind, refresh
 from swarm_pipeline.store.books import book_for
@@ -66,16 +66,17 @@ class Run:
         self.home, self.live, self.held, self.identity = home, live, held, identity
         self.method = PRESETS[home.settings.preset].consensus
         self.roster = roster(home)
-        self.tickers = universe(home)
+        self.style = style_of(home.settings)
+        self.tickers = self.style.universe(home)
         names = [analyst.name for analyst in self.roster]
         self.book = book_for(home, self.tickers, names, book, revisions(home, names))
 
     def fetch(self, kind: Kind) -> Report:
-        report = refresh(self.home, kind, self.tickers, self.start, self.end)
+        report = refresh(self.home, kind, self.tickers, self.start, self.end, self.style.priced_by)
         for line in report.summary():
             log.warning(line)
-        if kind == "bars":
-            self._require_bars()
+        if kind == self.style.priced_by:
+            self.style.require_prices(self)
         return report
 
     @cached_property
@@ -139,14 +140,6 @@ class Run:
 
     def _counsel(self, view: MarketView) -> Counsel:
         return Counsel(self.swarm, view, self.home.settings.llm)
-
-    def _require_bars(self) -> None:
-        unpriced = sorted(set(self.tickers) - priced_tickers(Store(self.home.data)))
-        remedy = "Check the spelling, or import them with `swarm import bars`."
-        if len(unpriced) == len(self.tickers):
-            raise SwarmError(f"There are no bars for {', '.join(unpriced[:10])}. {remedy}")
-        if unpriced:
-            log.warning(f"There are no bars for {', '.join(unpriced)}, which will not be traded. {remedy}")
 
 
 def without_model(home: Home) -> Home:

@@ -10,7 +10,7 @@ from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
-from swarm_pipeline.research.replay import replay
+from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS
 from swarm_pipeline.store.tables.quality import VERDICTS
@@ -46,7 +46,8 @@ def write_orders(run: Run) -> pd.DataFrame:
     view = run.view if (first, last) == (run.start, run.end) else run.view_of(first, last)
     consensus = Consensus.from_rows(stored, view.days[view.window], run.tickers)
     adviser = run.adviser(view, consensus)
-    tables = replay(view, adviser, run.home.settings).tables
+    signals = (stored_signals(run, analyst.name, view) for analyst in run.roster)
+    tables = run.style.replay(run, view, adviser, signals).tables
     run.keep_minutes(adviser, first, last)
 
     days = sorted(day.date() for day in stored.date.unique())
@@ -58,7 +59,7 @@ def write_orders(run: Run) -> pd.DataFrame:
 
 
 def _agree_and_write(run: Run) -> pd.DataFrame:
-    consensus = run.agree((_stored_signals(run, analyst.name) for analyst in run.roster), remembering=True)
+    consensus = run.agree((stored_signals(run, analyst.name, run.view) for analyst in run.roster), remembering=True)
     for table, build in consensus.workings.items():
         run.book.write(table, build(), run.start, run.end)
     rows = consensus.to_rows()
@@ -66,10 +67,10 @@ def _agree_and_write(run: Run) -> pd.DataFrame:
     return rows
 
 
-def _stored_signals(run: Run, analyst: str) -> Signals:
+def stored_signals(run: Run, analyst: str, view: MarketView) -> Signals:
     columns = ["date", "ticker", "stance", "score", "confidence"]
-    rows = run.book.store.read(SIGNALS, run.start, run.end, columns, analyst=[analyst])
-    return Signals.from_rows(analyst, rows, run.days, run.tickers)
+    rows = run.book.store.read(SIGNALS, view.start, view.end, columns, analyst=[analyst])
+    return Signals.from_rows(analyst, rows, view.days[view.window], run.tickers)
 
 
 def _replay_mode(day: date) -> str:

@@ -13,7 +13,7 @@ from swarm_pipeline.consensus.hearing import lookback_scores
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.research.replay import Replay, replay
+from swarm_pipeline.research.replay import Replay
 from swarm_pipeline.research.run import Run, without_model
 from swarm_pipeline.store.books import OWN_ANALYSTS, book_for
 
@@ -28,7 +28,7 @@ class Simulation:
 def simulate(run: Run, signals: Sequence[Signals] | None = None) -> Simulation:
     signals = signals or list(roster_signals(run))
     consensus = run.agree(signals)
-    return Simulation(signals, consensus, replay(run.view, run.adviser(run.view, consensus), run.home.settings))
+    return Simulation(signals, consensus, run.style.replay(run, run.view, run.adviser(run.view, consensus), signals))
 
 
 def roster_signals(run: Run) -> Iterator[Signals]:

@@ -13,11 +13,22 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.sources.fetch_log import FetchLog
 from swarm_pipeline.sources.fetching import Failure, Need, NotConfigured, Report, Source, stored_spans
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.tables import companies, filings, fundamentals, intraday, macro, news, options, prices
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import OUTAGES, SHARED_TICKERS
 
-Kind = Literal["bars", "filings", "news", "macro", "options"]
+Kind = Literal["bars", "filings", "news", "macro", "options", "intraday"]
+
+TABLES: dict[Kind, tuple[Table, ...]] = {
+    "bars": (prices.BARS, prices.ACTIONS, companies.COMPANIES, companies.MEMBERSHIP),
+    "filings": (fundamentals.FUNDAMENTALS, filings.FILINGS, filings.INSIDER_TRADES, filings.FILING_SECTIONS),
+    "news": (news.NEWS, news.FEED_ITEMS, news.EARNINGS_DATES),
+    "macro": (macro.MACRO,),
+    "options": (options.OPTION_CHAINS,),
+    "intraday": (intraday.INTRADAY_BARS,),
+}
 
 
 def sources() -> dict[Kind, tuple[Source, ...]]:
@@ -26,6 +37,7 @@ def sources() -> dict[Kind, tuple[Source, ...]]:
     from swarm_pipeline.sources.feeds import FEEDS
     from swarm_pipeline.sources.fetch_bars import DAILY_BARS
     from swarm_pipeline.sources.fetch_chains import CHAINS
+    from swarm_pipeline.sources.fetch_intraday import FIVE_MINUTE_BARS
     from swarm_pipeline.sources.fetch_news import LATEST_NEWS, PAST_NEWS
     from swarm_pipeline.sources.macro.live import FRED
     from swarm_pipeline.sources.yahoo.companies import EARNINGS, PROFILES
@@ -37,10 +49,11 @@ def sources() -> dict[Kind, tuple[Source, ...]]:
         "news": (PAST_NEWS, LATEST_NEWS, EARNINGS, *FEEDS),
         "macro": (FRED, VIX),
         "options": (CHAINS,),
+        "intraday": (FIVE_MINUTE_BARS,),
     }
 
 
-def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: date) -> Report:
+def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: date, priced_by: Kind = "bars") -> Report:
     """Fetch what the decisions from `start` to `end` need of one kind of data, and the store lacks."""
     report = Report()
     if home.env.swarm_offline:
@@ -50,7 +63,7 @@ def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: da
     need = Need(home, store, tuple(ticker for ticker in tickers if ticker not in fictional), start, end)
     if fictional and not need.tickers:
         return report
-    if _replays_imports(need):
+    if _replays_imports(need, priced_by):
         # The files make good whatever failed before they were imported.
         concerned = [*tickers, home.settings.benchmark, *SHARED_TICKERS]
         store.delete(OUTAGES, store.read(OUTAGES, start, end, ticker=concerned))
@@ -58,7 +71,8 @@ def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: da
     if kind == "bars" and home.settings.benchmark not in {*need.tickers, *fictional}:
         need = replace(need, tickers=(*need.tickers, home.settings.benchmark))
     if kind == "options":
-        need = replace(need, tickers=home.settings.sources.option_tickers or (home.settings.benchmark,))
+        archived = home.settings.sources.option_tickers or (home.settings.benchmark,)
+        need = replace(need, tickers=tuple(dict.fromkeys([*(need.tickers if priced_by == kind else ()), *archived])))
     for source in sources()[kind]:
         if source.has_history:
             report.add(_fetch(source, need))
@@ -67,10 +81,13 @@ def refresh(home: Home, kind: Kind, tickers: Sequence[str], start: date, end: da
     return report
 
 
-def _replays_imports(need: Need) -> bool:
+def _replays_imports(need: Need, priced_by: Kind) -> bool:
     """A past range whose bars all came from files is run on those files alone, so it needs no network."""
     if need.is_current or need.home.settings.sources.complete_imports:
         return False
+    if priced_by == "intraday":
+        imported = need.store.read(intraday.INTRADAY_BARS, need.start, need.end, ["ticker"], source=["file"])
+        return set(need.tickers) <= set(imported.ticker.unique())
     spans, log = stored_spans(need.store, need.tickers), FetchLog(need.store, BARS)
     fetched = any(first < need.end <= calendar.shift(last, 1) for each in spans for first, last in log.spans(each))
     if fetched or not spans or len(spans) < len(need.tickers):

@@ -6,7 +6,6 @@ from swarm_pipeline.analysts.swarm import Swarm
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research.backtest import backtest, plan
 from swarm_pipeline.research.search import Search, search
-from swarm_pipeline.research.search.candidates import TRIERS
 from swarm_pipeline.research.search.walk_forward import walk_forward
 from swarm_pipeline.research.variants import changed
 from swarm_pipeline.store.trials import count_trials
@@ -49,7 +48,10 @@ def test_all_cores_give_what_one_does(generated_home, swarm):
 
 
 def test_a_preset_brings_its_own_trier(generated_home, monkeypatch):
-    monkeypatch.setitem(TRIERS, "swing", lambda _, __, tried: (daily(*[each.limits.stop_loss] * 5) for each in tried))
+    monkeypatch.setattr(
+        "swarm_pipeline.research.search.replaying",
+        lambda _, __, tried: (daily(*[each.limits.stop_loss] * 5) for each in tried),
+    )
     assert search(plan(generated_home), {"limits.stop_loss": [0.01, 0.2]}, workers=1).best == {"limits.stop_loss": 0.2}
 
 

@@ -23,10 +23,11 @@ class IntradayView(MarketView):
     def __init__(self, daily: MarketView, moments: Callable[[int], Iterable[int]]) -> None:
         vars(self).update(vars(daily), _computed={})
         self.daily = daily
-        start = calendar.shift(daily.start, -LOOKBACK_DAYS)
+        days = daily.days[daily.window]
+        start = calendar.shift(days[0].item(), -LOOKBACK_DAYS)
         self._sessions = sessions = load_sessions(inputs(daily), daily.tickers, start, daily.end)
-        first = len(sessions.days) - len(daily.days[daily.window])
-        pairs = [(day, bars) for day in range(first, len(sessions.days)) for bars in moments(sessions.lengths[day])]
+        first = int(sessions.days.searchsorted(days[0]))
+        pairs = [(day, bars) for day in range(first, first + len(days)) for bars in moments(sessions.lengths[day])]
         self.session, self.finished = np.array(pairs, int).reshape(-1, 2).T
         self.daily_row = self.session - first + daily.window.start
         self.days = sessions.days[self.session]

@@ -34,8 +34,11 @@ class StoredChains:
         self._known = set(self.days)
         self._month: dict[date, QuotedChain] = {}
 
+    def __contains__(self, day: date) -> bool:
+        return day in self._known
+
     def on(self, day: date) -> QuotedChain | None:
-        if day in self._known and day not in self._month:
+        if day in self and day not in self._month:
             last = min(day + timedelta(days=31), self._end)
             rows = self._store.read(OPTION_CHAINS, day, last, _COLUMNS, ticker=[self._ticker])
             self._month = {
@@ -58,12 +61,16 @@ class Archive:
         self._gaps = set(calendar.all_days()[np.add.outer(after, np.arange(GAP_DAYS + 1))].ravel().tolist())
 
     def on(self, day: date) -> Chain | None:
-        kind = self._settings.chains
-        if kind == "stored" or (kind == "auto" and day in self._gaps):
-            return self._stored.on(day)
-        close, vix = self._closes.get(day), self._vix.get(day, 0)
-        can_model = self._settings.underlying == modelled.TICKER and vix > 0
-        return modelled.ModelledChain(day, close, vix) if close and can_model else None
+        if (kind := self.kind_on(day)) == "modelled":
+            return modelled.ModelledChain(day, self._closes[day], self._vix[day])
+        return self._stored.on(day) if kind else None
+
+    def kind_on(self, day: date) -> str | None:
+        wanted = self._settings.chains
+        if wanted == "stored" or (wanted == "auto" and day in self._gaps):
+            return "stored" if day in self._stored else None
+        can_model = self._settings.underlying == modelled.TICKER and day in self._closes and self._vix.get(day, 0) > 0
+        return "modelled" if can_model else None
 
     def close(self, day: date) -> float | None:
         """The underlying's, from its bar."""

@@ -56,7 +56,7 @@ def audit(run: Run, samples: int = SAMPLES, seed: int = 0, workers: int | None =
     """One day is drawn from each of `samples` equal stretches of the run."""
     random = np.random.default_rng(seed)
     days = [random.choice(stretch).item() for stretch in np.array_split(run.days, min(samples, len(run.days)))]
-    span = stored_span(Store(run.home.data, run.versions))
+    span = run.style.span(Store(run.home.data, run.versions))
     home = replace(run.home, settings=changed(run.home.settings, {"tickers": run.tickers}))
     step = STEPS.get(home.settings.preset, DAILY)
     case = _Case(home, run.versions, owners(home), step, max(run.end, span[1] if span else run.end))

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.consensus.intraday import signals_at_moments
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.market.cells import cell_rows
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.styles.day import moments_of
 from swarm_pipeline.research.variants import simulate
 from swarm_pipeline.store.tables.book import ORDERS
+from swarm_pipeline.store.tables.intraday import INTRADAY_VOTES, TIMES
 
 Stage = Mapping[str, pd.DataFrame]  # by who is to blame if the rows change
 
@@ -35,6 +40,33 @@ def daily_step(run: Run, moment: datetime) -> Iterator[Stage]:
     simulation = simulate(run, signals)
     yield {"consensus": until(simulation.consensus.to_rows(), moment)}
     yield {"orders": until(simulation.replay.tables[ORDERS], moment)}
+
+
+def intraday_step(run: Run, moment: datetime) -> Iterator[Stage]:
+    view, now = moments_of(run.view, run.home.settings), (pd.Timestamp(moment.date()), f"{moment:%H:%M}")
+    times = np.array(TIMES)[view.finished].repeat(len(run.tickers))
+
+    def so_far(rows: pd.DataFrame, times: Any) -> pd.DataFrame:
+        return rows[(rows.date < now[0]) | ((rows.date == now[0]) & (times <= now[1]))]
+
+    def features(analyst: Scorecard) -> pd.DataFrame:
+        grids = {f'"{each.feature.label}"': view[each.feature] for each in analyst.criteria}
+        return so_far(cell_rows(view.days, run.tickers, **grids), times)
+
+    morning = yield from analysts_stages(run, moment)
+    yield {analyst.name: features(analyst) for analyst in run.roster}
+    signals = signals_at_moments(view, run.roster, morning)
+    yield {each.analyst: so_far(each.to_rows(view.days, run.tickers), times) for each in signals}
+    tables = simulate(run, morning).replay.tables
+    yield {"consensus": so_far(tables[INTRADAY_VOTES], tables[INTRADAY_VOTES].time)}
+    yield {"orders": so_far(tables[ORDERS], tables[ORDERS].reason.str[:5])}
+
+
+def some_decision(day: date) -> datetime:
+    """On a half-hour that differs from day to day."""
+    opens, closes = calendar.market_hours(day)
+    step = timedelta(minutes=30)
+    return opens + step * (1 + day.toordinal() % ((closes - opens) // step - 1))
 
 
 def analysts_stages(run: Run, moment: datetime) -> Generator[Stage, None, list[Signals]]:
@@ -59,4 +91,4 @@ def _features(run: Run, analyst: Scorecard, moment: datetime) -> pd.DataFrame:
 
 
 DAILY = Step(daily_step)
-STEPS: dict[str, Step] = {}  # by preset, where it is not DAILY
+STEPS = {"day": Step(intraday_step, some_decision)}  # by preset, where it is not DAILY

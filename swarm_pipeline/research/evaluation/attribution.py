@@ -6,16 +6,22 @@ import numpy as np
 import pandas as pd
 
 from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import divide
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.evaluation.basket import cells_of
 from swarm_pipeline.research.evaluation.summary import Contribution, Refusals
 
 
-def contributions(view: MarketView, signals: Iterable[Signals], trades: pd.DataFrame) -> tuple[Contribution, ...]:
-    """A backer's share of a trade goes by its score times its confidence. The largest excess comes first."""
-    rows, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
-    cells = rows - view.window.start, columns
+def contributions(
+    view: MarketView, signals: Iterable[Signals], trades: pd.DataFrame, rows: Grid | None = None
+) -> tuple[Contribution, ...]:
+    """A backer's share of a trade goes by its score times its confidence. The largest excess comes first.
+
+    `rows` are those of the view on which the trades opened, where their days do not say.
+    """
+    days, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
+    cells = (days if rows is None else rows) - view.window.start, columns
     priced = int(np.count_nonzero(~np.isnan(view.price[view.window]))) or 1
     coverage, backing = {}, []
     for each in signals:

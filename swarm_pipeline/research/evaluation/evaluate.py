@@ -9,12 +9,12 @@ from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.market.prices import DAYS_A_YEAR
 from swarm_pipeline.market.universe import is_synthetic
 from swarm_pipeline.research.evaluation.accounts import Accounts
-from swarm_pipeline.research.evaluation.attribution import contributions, refusals
+from swarm_pipeline.research.evaluation.attribution import refusals
 from swarm_pipeline.research.evaluation.caveats import caveats
 from swarm_pipeline.research.evaluation.model import discounting_memory, model_report
 from swarm_pipeline.research.evaluation.statistics import benchmark, performance
 from swarm_pipeline.research.evaluation.summary import Evaluation, Statistics, Summary
-from swarm_pipeline.research.evaluation.verdict import excess_returns, judge
+from swarm_pipeline.research.evaluation.verdict import excess_returns, judge, on_modelled_prices
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.variants import rules_only, simulate
 from swarm_pipeline.store.delta import Store
@@ -27,21 +27,24 @@ BASKET = "exposure-matched basket"
 def evaluate(run: Run, tables: Mapping[Table, pd.DataFrame], signals: Iterable[Signals], trials: int) -> Evaluation:
     """Of a replay over the run's days, given the signals behind it and the number of trials that the home has seen."""
     settings = run.home.settings
-    accounts = Accounts(run.view, tables, settings)
+    accounts = run.style.accounts(run.view, tables, settings)
     daily, returns = accounts.daily, accounts.daily.net_return.to_numpy()
     judgement, model = judge(excess_returns(daily), trials), None
     if settings.llm.in_use:
         twin = rules_only(run)
-        twins_days = Accounts(run.view, simulate(twin).replay.tables, settings).daily
+        twins_days = run.style.accounts(run.view, simulate(twin).replay.tables, settings).daily
         model = model_report(settings, daily, twins_days, trials)
         judgement = discounting_memory(judgement, model.after_cutoff)
+    if modelled := run.style.is_modelled(run):
+        judgement = on_modelled_prices(judgement)
 
-    analysts, synthetic = contributions(run.view, signals, accounts.trades), is_synthetic(Store(run.home.data))
+    analysts, synthetic = run.style.contributions(run, signals, accounts), is_synthetic(Store(run.home.data))
     refused = int((tables[ORDERS].status == "refused").sum())
     index = daily.index_return.to_numpy()
     summary = Summary(
         **dict(judgement),
         synthetic=synthetic,
+        modelled=modelled,
         book=run.book.name,
         preset=settings.preset,
         start=daily.date.iloc[0].date(),
@@ -58,7 +61,7 @@ def evaluate(run: Run, tables: Mapping[Table, pd.DataFrame], signals: Iterable[S
         orders_refused=refused,
         refusals=refusals(tables[ORDERS]),
         model=model,
-        caveats=caveats(run, analysts, model, synthetic),
+        caveats=run.style.caveats(run, caveats(run, analysts, model, synthetic)),
     )
     return Evaluation(summary, daily, accounts.trades)
 

@@ -14,8 +14,9 @@ _STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "summary.json").unlink(missing_ok=True)  # written last, it vouches for the rest
-    write_csv(evaluation.daily.round(dict.fromkeys(evaluation.daily.columns.drop("date"), 8)), folder / "daily.csv")
-    write_csv(evaluation.trades.round({"profit": 2, "excess": 2}), folder / "trades.csv")
+    daily = evaluation.daily.round(dict.fromkeys(evaluation.daily.columns.drop("date"), 8))
+    write_csv(labelled(daily, evaluation.summary), folder / "daily.csv")
+    write_csv(labelled(evaluation.trades.round({"profit": 2, "excess": 2}), evaluation.summary), folder / "trades.csv")
     draft = folder / ".summary.json.draft"
     draft.write_text(evaluation.summary.model_dump_json(indent=1) + "\n", encoding="utf-8")
     draft.replace(folder / "summary.json")
@@ -40,6 +41,11 @@ def read_evaluation(folder: Path) -> Evaluation | None:
 def report_folder(book: Book) -> Path:
     """Where a book keeps the evaluation that its last backfill ended with."""
     return book.folder / "report"
+
+
+def labelled(rows: pd.DataFrame, summary: Summary) -> pd.DataFrame:
+    """So that a file which is passed on alone still says that its figures are modelled."""
+    return rows.assign(figures="modelled") if summary.modelled else rows
 
 
 def write_csv(rows: pd.DataFrame, file: Path | TextIO) -> None:

@@ -106,6 +106,7 @@ class Summary(Record):
     verdict: Verdict
     reason: str
     synthetic: bool
+    modelled: bool = False  # option prices came from a model
     book: str
     preset: str
     start: date

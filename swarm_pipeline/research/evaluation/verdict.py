@@ -21,6 +21,13 @@ def judge(excess: Grid, trials: int) -> Judgement:
     return Judgement(verdict=verdict, reason=reason, evidence=evidence)
 
 
+def on_modelled_prices(judgement: Judgement) -> Judgement:
+    """What a model of prices pays out is the model's doing."""
+    verdict: Verdict = "inconclusive" if judgement.verdict == "edge" else judgement.verdict
+    reason = f"The option prices are modelled, so no edge can be shown. {judgement.reason}"
+    return Judgement(verdict=verdict, reason=reason, evidence=judgement.evidence)
+
+
 def _decide(found: Evidence, invested: int) -> tuple[Verdict, str]:
     if invested < FEWEST_DAYS_INVESTED or found.deflated_sharpe is None:
         return "inconclusive", f"It was invested on {invested} days, and a verdict needs {FEWEST_DAYS_INVESTED}."

@@ -15,9 +15,9 @@ from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.research.evaluation.model import after_cutoff, discounting_memory
 from swarm_pipeline.research.evaluation.statistics import performance, sharpe
 from swarm_pipeline.research.evaluation.summary import Figure, Judgement, Performance, Record
-from swarm_pipeline.research.evaluation.verdict import excess_returns, judge
+from swarm_pipeline.research.evaluation.verdict import excess_returns, judge, on_modelled_prices
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.search.candidates import TRIERS, Parameters, Trier, combinations, replaying
+from swarm_pipeline.research.search.candidates import Parameters, combinations, replaying
 from swarm_pipeline.research.search.walk_forward import Fold, best_of, stretches, walk_forward
 from swarm_pipeline.research.variants import changed, roster_signals, variant
 from swarm_pipeline.research.workers import cores, in_processes
@@ -72,29 +72,28 @@ def search(run: Run, choices: Mapping[str, Sequence[Any]], folds: int = FOLDS, w
         end=run.end,
         trials=trials,
         best=names[best_of(excess)],
-        out_of_sample=_stretch(days, settings, trials),
-        current=_stretch(dailies[0].tail(len(days)), settings, trials),
+        out_of_sample=_stretch(days, run, trials),
+        current=_stretch(dailies[0].tail(len(days)), run, trials),
         folds=tuple(found),
         candidates=tuple(sorted(scored, key=lambda each: -(each.sharpe or 0))),
     )
 
 
 def _try_all(run: Run, candidates: Sequence[Settings], workers: int) -> list[pd.DataFrame]:
-    trier, in_use = TRIERS.get(run.home.settings.preset, replaying), run.home.settings.llm.in_use
+    in_use = run.home.settings.llm.in_use
     log.info(f"{len(candidates):,} candidates on {len(run.tickers)} tickers over {len(run.days):,} days")
     signals = list(roster_signals(run))
     # Where a model takes part in the consensus, one process keeps to its rate limit and never pays twice.
     if min(workers, len(candidates)) == 1 or (in_use and run.method != "vote"):
-        return list(trier(run, signals, candidates))
+        return list(replaying(run, signals, candidates))
     bare = [Signals(each.analyst, each.stance, each.score, each.confidence) for each in signals]
-    work = partial(_try_some, trier, run.home, run.start, run.end, run.versions, bare)
+    work = partial(_try_some, run.home, run.start, run.end, run.versions, bare)
     shares = np.array_split(np.arange(len(candidates)), min(workers, len(candidates)))
     tasks = [partial(work, [candidates[place] for place in share]) for share in shares]
     return [daily for share in in_processes(tasks, workers) for daily in share]
 
 
 def _try_some(
-    trier: Trier,
     home: Home,
     start: date,
     end: date,
@@ -104,11 +103,13 @@ def _try_some(
 ) -> list[pd.DataFrame]:
     run = Run(home, start, end)
     run.versions = versions
-    return [daily[["date", "net_return", "basket_return"]] for daily in trier(run, signals, candidates)]
+    return [daily[["date", "net_return", "basket_return"]] for daily in replaying(run, signals, candidates)]
 
 
-def _stretch(daily: pd.DataFrame, settings: Settings, trials: int) -> Stretch:
-    judgement = judge(excess_returns(daily), trials)
+def _stretch(daily: pd.DataFrame, run: Run, trials: int) -> Stretch:
+    judgement, settings = judge(excess_returns(daily), trials), run.home.settings
+    if run.style.is_modelled(run):
+        judgement = on_modelled_prices(judgement)
     if settings.llm.in_use:
         judgement = discounting_memory(judgement, after_cutoff(settings, daily, trials))
     return Stretch(**dict(judgement), performance=performance(daily.net_return.to_numpy()))

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,20 +10,15 @@ import pandas as pd
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.research.evaluation.accounts import Accounts
-from swarm_pipeline.research.replay import replay
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.variants import variant
 
 Parameters = dict[str, Any]  # by dotted name, such as limits.stop_loss
 
-# Given the roster's signals, it yields for each of the settings in turn rows of `date`, `net_return` and
-# `basket_return`, over the same days each time. It runs in other processes, so it must be a module's function.
-Trier = Callable[[Run, Sequence[Signals], Sequence[Settings]], Iterator[pd.DataFrame]]
-
 MOST_CANDIDATES = 5000
 # These would change the signals, or what the result is measured by.
 _FIXED = {"preset", "benchmark", "starting_cash", "costs", "llm"}
+_FIXED_KEYS = {"condor.underlying", "condor.chains", "condor.fee"}
 
 
 def combinations(settings: Settings, choices: Mapping[str, Sequence[Any]]) -> list[Parameters]:
@@ -32,7 +27,7 @@ def combinations(settings: Settings, choices: Mapping[str, Sequence[Any]]) -> li
         raise SwarmError("There is nothing to search. Give each setting some values, as in limits.stop_loss=0.05,0.1.")
     sections = sorted(set(settings.deciding()) - _FIXED)
     for name in choices:
-        if name.partition(".")[0] not in sections:
+        if name.partition(".")[0] not in sections or name in _FIXED_KEYS:
             raise SwarmError(
                 f"{name} cannot be searched. Choose a setting under {' or '.join(sections)}, such as limits.stop_loss."
             )
@@ -43,15 +38,11 @@ def combinations(settings: Settings, choices: Mapping[str, Sequence[Any]]) -> li
 
 
 def replaying(run: Run, signals: Sequence[Signals], candidates: Sequence[Settings]) -> Iterator[pd.DataFrame]:
-    """Neighbours share a consensus where they can. The debate and the committee read the limits too."""
+    """Each candidate's days. Neighbours share a vote where they can; other methods read more of the settings."""
     for _, alike in itertools.groupby(candidates, lambda each: each.consensus if run.method == "vote" else each):
         consensus = None
         for settings in alike:
             other = variant(run, settings)
             consensus = consensus or other.agree(signals)
-            yield Accounts(
-                run.view, replay(run.view, other.adviser(run.view, consensus), settings).tables, settings
-            ).daily
-
-
-TRIERS: dict[str, Trier] = {}  # by preset, where it is not `replaying`
+            tables = run.style.replay(other, run.view, other.adviser(run.view, consensus), signals).tables
+            yield run.style.accounts(run.view, tables, settings).daily

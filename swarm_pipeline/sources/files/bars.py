@@ -1,4 +1,4 @@
-"""Daily bars from files, with their splits and dividends in the same file or in others."""
+"""Bars from files. Daily ones come with their splits and dividends in the same file or in others."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,8 +12,10 @@ from swarm_pipeline.sources.bars import BarIntake
 from swarm_pipeline.sources.bars.history import PRICES
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.intraday import is_timed, lean_bars, timed_bars
 from swarm_pipeline.sources.files.sheet import Sheet
 from swarm_pipeline.sources.files.tabular import TICKER_HEADINGS, read_any_sheet
+from swarm_pipeline.sources.intraday import store_intraday
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 
@@ -41,7 +43,9 @@ Parts = dict[str, list[pd.DataFrame]]  # by ticker, one for each file
 
 
 def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
-    prices, actions, unowned = _read(files, options)
+    prices, actions, unowned, timed = _read(files, options)
+    if timed and not (prices or actions or unowned):
+        return _store_timed(store, timed, options)
     if alone := sorted(actions.keys() - prices.keys()):
         remark = f"The actions of {', '.join(alone[:10])} came without prices. Import both in one command"
         if not prices:
@@ -57,24 +61,39 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
             intake.add(ticker, _with_actions(rows, actions[ticker]), options.prices, "file")
     options.progress("Storing")
     pa.default_memory_pool().release_unused()  # or Arrow holds on to the files' text while the table is written
-    return intake.commit()
+    return [*intake.commit(), *_store_timed(store, timed, options)]
 
 
-def _read(files: Sequence[File], options: ImportOptions) -> tuple[Parts, Parts, list[pd.DataFrame]]:
-    """Each ticker's prices, its actions from files without prices, and the rows that name no ticker."""
+def _store_timed(store: Store, parts: list[pd.DataFrame], options: ImportOptions) -> list[Ingested]:
+    if not parts:
+        return []
+    options.note(
+        "Intraday bars are kept as five-minute ones, from the open to the close. See --timezone if any are missing."
+    )
+    return [store_intraday(store, pd.concat(parts), "file")]
+
+
+def _read(files: Sequence[File], options: ImportOptions) -> tuple[Parts, Parts, list[pd.DataFrame], list[pd.DataFrame]]:
+    """Each ticker's prices, its actions from files without prices, the rows that name no ticker, and intraday bars."""
     prices: Parts = defaultdict(list)
     actions: Parts = defaultdict(list)
-    unowned = []
+    unowned, timed = [], []
     for file in files:
         options.progress(f"Reading {file}")
+        if (rows := lean_bars(file, options)) is not None:
+            timed.append(rows)
+            continue
         sheet = read_any_sheet(file, _COLUMNS, _LAYOUTS, options)
+        if all(name in sheet for name in PRICES) and is_timed(sheet):
+            timed.append(timed_bars(sheet))
+            continue
         has_prices = any(name in sheet for name in PRICES)
         for ticker, rows in _by_ticker(sheet, _prices if has_prices else _actions):
             if pd.isna(ticker):
                 unowned.append(rows)
             else:
                 (prices if has_prices else actions)[ticker].append(rows)
-    return prices, actions, unowned
+    return prices, actions, unowned, timed
 
 
 def _by_ticker(sheet: Sheet, read: Callable[[Sheet], dict[str, pd.Series]]) -> Iterable[tuple[str, pd.DataFrame]]:
@@ -122,7 +141,7 @@ def _require_daily(sheet: Sheet, dates: pd.Series) -> None:
     if len(dates) > 2 * len(days):
         times = pd.concat([sheet.text("date"), sheet.text("time")], axis="columns").loc[dates.index]
         if len(times.drop_duplicates()) > 2 * len(days):
-            raise SwarmError(f"{sheet.file} has several bars a day. Only daily bars can be imported: export those.")
+            raise SwarmError(f"{sheet.file} has several bars a day. Give each a time, like 2024-09-12 09:35.")
         if "ticker" not in sheet and sheet.text("close").nunique() > 2 * len(days):
             raise SwarmError(f"{sheet.file} seems to hold several tickers. Head their column `ticker`.")
     if len(days) > 4 and (np.diff(days).astype(int) < 6).mean() < 0.25:

@@ -1,0 +1,60 @@
+"""Fetches five-minute bars: each finished day once, and today's whenever it is asked."""
+
+from datetime import date
+
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.settings.sources import Provider
+from swarm_pipeline.sources.fetch_log import FetchLog
+from swarm_pipeline.sources.fetching import Need, Report, Source, last_finished_day
+from swarm_pipeline.sources.intraday import store_intraday
+from swarm_pipeline.sources.providers import EITHER_PROVIDER, in_turn, usable
+from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
+
+WARM_UP_DAYS = 10  # what usual volume is measured over
+
+
+def fetch(need: Need) -> Report:
+    log, report, final = FetchLog(need.store, INTRADAY_BARS), Report(), last_finished_day()
+    first, today = calendar.shift(need.start, -WARM_UP_DAYS), calendar.now().date()
+    has_opened = calendar.is_trading_day(today) and calendar.now() >= calendar.market_hours(today)[0]
+    last = min(need.end, today if has_opened else final)
+    spans = {ticker: span for ticker in need.tickers if (span := log.missing(ticker, first, last))}
+    spans = {ticker: span for ticker, span in spans.items() if len(calendar.trading_days(*span))}
+
+    def from_provider(provider: Provider, tickers: list[str]) -> dict[str, SwarmError]:
+        if provider == "alpaca":
+            from swarm_pipeline.sources.alpaca.intraday import fetch_intraday
+        else:
+            from swarm_pipeline.sources.yahoo.intraday import fetch_intraday
+
+        start = min(spans[ticker][0] for ticker in tickers)
+        frames, failed = fetch_intraday(need.home, tickers, start, last)
+        if arrived := {ticker: rows for ticker, rows in frames.items() if len(rows)}:
+            report.ingested.append(
+                store_intraday(need.store, _unimported(need, pd.concat(arrived.values()), start), provider)
+            )
+        log.record({ticker: (start, min(last, final)) for ticker in arrived if start <= final})
+        return failed | dict.fromkeys(
+            frames.keys() - arrived.keys(), SwarmError(f"{provider.title()} has no five-minute bars for those days")
+        )
+
+    def lacking_since(ticker: str) -> date | None:
+        return max(spans[ticker][0], need.start) if spans[ticker][1] >= need.start else None
+
+    report.failures = in_turn(
+        INTRADAY_BARS, usable(need.home, need.home.settings.sources.bars), spans, from_provider, lacking_since
+    )
+    return report
+
+
+def _unimported(need: Need, rows: pd.DataFrame, start: date) -> pd.DataFrame:
+    """A day that came from the user's files stays as it is."""
+    imported = need.store.read(INTRADAY_BARS, start, need.end, ["date", "ticker"], source=["file"])
+    days = rows.start.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).dt.normalize()
+    return rows[~pd.MultiIndex.from_arrays([days, rows.ticker]).isin(pd.MultiIndex.from_frame(imported))]
+
+
+FIVE_MINUTE_BARS = Source(EITHER_PROVIDER, (INTRADAY_BARS,), fetch)
