@@ -13,6 +13,7 @@ from swarm_pipeline.report.numbers import count
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.story import story
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.journal import Journal
 from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, POSITIONS
 from swarm_pipeline.store.tables.companies import COMPANIES
 
@@ -55,9 +56,27 @@ def _price_chart(visit: Visit, view: MarketView) -> charts.Figure:
     if len(positions):
         stops = positions.set_index("date").stop.reindex(days) * basis
         style = {"color": "--second", "dash": "dot", "shape": "hv", "width": 1.8}
-        traces.append(charts.line("Stop", days, stops, line=style))
+        traces.append(charts.line("Stop", days, stops, line=style, mode="lines+markers", marker={"size": 3}))
     for name, (actions, symbol, colour) in MARKS.items():
         if len(done := fills[fills.action.isin(actions)]):
             notes = [f"{each.action} {count(each.quantity)}" for each in done.itertuples()]
             traces.append(charts.marks(name, done.date, done.price * done.date.map(basis), notes, symbol, colour))
+    if len(real := _account_fills(visit, view.tickers[0], basis.index)):
+        traces.append(
+            charts.marks("Account", real.date, real.price * real.date.map(basis), real.note, "diamond", "third")
+        )
     return charts.figure(traces, charts.PRICE)
+
+
+def _account_fills(visit: Visit, symbol: str, days: pd.Index) -> pd.DataFrame:
+    """A fill may be journalled days after it happened."""
+    fills = [
+        (
+            pd.Timestamp(str(each["detail"].get("filled_at") or each["at"])[:10]),
+            each["detail"].get("price"),
+            each["summary"],
+        )
+        for each in Journal(visit.home).search(ticker=symbol, kinds=["fill"], limit=None)
+    ]
+    rows = pd.DataFrame(fills, columns=["date", "price", "note"]).astype({"price": float})
+    return rows[rows.date.isin(days)]

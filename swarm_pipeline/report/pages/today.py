@@ -15,11 +15,12 @@ from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.report.accounts import last_arming, traded_accounts
 from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, votes_of
 from swarm_pipeline.report.events import events_of
-from swarm_pipeline.report.numbers import plural
+from swarm_pipeline.report.numbers import MINUS, plural
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.recent import RecentStore
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.book import EQUITY, FILLS, ORDERS
+from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
 from swarm_pipeline.store.tables.intraday import DAY_TRADES
 from swarm_pipeline.store.tables.options import CONDORS
 from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS, VERDICTS
@@ -68,7 +69,8 @@ def today(visit: Visit) -> dict[str, Any]:
         "events": events_of(visit.home, day),
         "earlier": earlier.sort_values(list(ORDERS.key), ascending=False).head(EARLIER_SHOWN),
         "extras": {table: rows for table in (CONDORS, DAY_TRADES) if len(rows := visit.rows(table))},
-        "votes": listed,
+        "votes": listed.sort_values("score", ascending=False, kind="stable"),
+        "weights": visit.rows(TRACK_RECORD).set_index("analyst").weight.to_dict(),
         "unlisted": len(votes) - len(listed),
         **_grid(signals, listed.ticker),
     }
@@ -90,7 +92,10 @@ def _outlook(visit: Visit, signals: pd.DataFrame) -> dict[str, Any]:
     view = MarketView(store, [benchmark], day, day, benchmark)
     values = {feature: view[feature][view.window].item() for feature in (regime.market_regime, *OUTLOOK)}
     readings = {
-        feature.label.removeprefix("the index's "): feature.describe(value).removeprefix(feature.label).strip()
+        feature.label.removeprefix("the index's "): feature.describe(value)
+        .removeprefix(feature.label)
+        .strip()
+        .replace("-", MINUS)
         for feature, value in values.items()
         if not np.isnan(value)
     }
