@@ -20,6 +20,7 @@ TEMPLATE """{{{{ range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 """
 PARAMETER stop <|im_end|>
 PARAMETER repeat_penalty 1.3
+PARAMETER num_thread 1
 '''
 
 
