@@ -1,14 +1,17 @@
 """Prompt tokens and waiting time with a model, against a counting stand-in that takes four characters as a token.
 
-    python -m benchmarks.llm HOME [--year 2023]
+    python -m benchmarks.llm HOME [--year 2023] [--only tokens|time]
 
 HOME holds imported data and is only read. Tokens include the system prompt and the answer's schema.
 """
 
 import argparse
 import os
+import shutil
+import subprocess
+import sys
 import tempfile
-import time
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
@@ -21,7 +24,9 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.universe import universe
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables import INPUT_TABLES
 from swarm_pipeline_tests.stand_ins.openai import OpenAIStandIn
+from swarm_pipeline_tests.stand_ins.opinions import opinionated
 
 ANSWER_SECONDS = 2
 
@@ -47,10 +52,27 @@ def count_tokens(home: Home, view: MarketView, server: OpenAIStandIn) -> None:
     print(f"A rerun made {server.count() - calls} calls")
 
 
-def time_a_first_run(home: Home, view: MarketView, server: OpenAIStandIn) -> None:
-    server.delay, calls, started = ANSWER_SECONDS, server.count(), time.perf_counter()
-    Swarm(home, roster(home), view, live=True).ask_ahead()
-    print(f"{', '.join(view.tickers)}: {server.count() - calls} calls in {time.perf_counter() - started:.1f} s")
+def time_a_first_run(source: Home, day: date, tickers: Sequence[str], preset: str) -> None:
+    """The whole command, in a home that has stored no answer."""
+    with OpenAIStandIn(opinionated, ANSWER_SECONDS) as server, tempfile.TemporaryDirectory() as scratch:
+        for table in INPUT_TABLES:
+            if (source.data / table.name).exists():
+                shutil.copytree(source.data / table.name, Path(scratch, "data", table.name))
+        shutil.copy(source.data / "format.json", Path(scratch, "data"))
+        command = ["run", "--date", str(day), "--tickers", ",".join(tickers), "--preset", preset]
+        env = os.environ | server.environment | {"SWARM_HOME": scratch, "SWARM_OFFLINE": "1"}
+        before = os.times()
+        subprocess.run([sys.executable, "-m", "swarm_pipeline", *command], env=env, check=True, capture_output=True)
+        _, _, user, system, elapsed = np.subtract(os.times(), before)
+        print(
+            f"{preset}, {len(tickers)} tickers: {server.count()} calls, {elapsed:.1f} s ({user + system:.1f} s of CPU)"
+        )
+
+
+def best_covered(home: Home, view: MarketView) -> list[str]:
+    """The tickers, from those on which most analysts speak, which cost the most calls."""
+    speakers = sum(~np.isnan(analyst.signals(view, view.window).score[-1]) for analyst in roster(home))
+    return [view.tickers[column] for column in np.argsort(-speakers, kind="stable")]
 
 
 def main() -> None:
@@ -58,15 +80,20 @@ def main() -> None:
     parser.add_argument("home", type=Path)
     parser.add_argument("--year", type=int, default=2023)
     parser.add_argument("--tickers", help="Default: the home's universe.")
+    parser.add_argument("--only", choices=["tokens", "time"])
     options = parser.parse_args()
     source = Home.open(options.home, tickers=options.tickers)
-    tickers, store, benchmark = universe(source), Store(source.data), source.settings.benchmark
     start, end = date(options.year, 1, 1), calendar.shift(date(options.year + 1, 1, 1), -1)
-    with OpenAIStandIn() as server, tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(server.environment, SWARM_DATABASE_URL="")
-        home = Home.open(scratch, llm={"shortlist": len(tickers), "daily_tokens": 10**12})
-        count_tokens(home, MarketView(store, tickers, start, end, benchmark), server)
-        time_a_first_run(home, MarketView(store, tickers[:3], end, end, benchmark), server)
+    view = MarketView(Store(source.data), universe(source), start, end, source.settings.benchmark)
+    os.environ["SWARM_DATABASE_URL"] = ""
+    if options.only != "time":
+        with OpenAIStandIn() as server, tempfile.TemporaryDirectory() as scratch:
+            os.environ.update(server.environment)
+            count_tokens(Home.open(scratch, llm={"shortlist": len(view.tickers), "daily_tokens": 10**12}), view, server)
+    if options.only != "tokens":
+        tickers = best_covered(source, view)
+        time_a_first_run(source, end, tickers[:3], "swing")
+        time_a_first_run(source, end, tickers[:100], "debate")
 
 
 if __name__ == "__main__":
