@@ -44,7 +44,7 @@ def allocate(
         lines = [*_outline(case, counsel), f"Volatility: {volatility}", f"Fund invested: {round(case.invested, 1):.0%}"]
         questions.append(Question(model, _OFFICER, "\n".join(lines), Size))
     return [
-        Allocation(size and in_steps(_PARTS_OF_CAP[size.size], limits, step), reason)
+        Allocation(in_steps(_PARTS_OF_CAP[size.size], limits, step) if size else None, reason)
         for size, reason in map(_accept, questions, counsel.ask(questions, to_follow))
     ]
 

@@ -79,7 +79,7 @@ def _ask_model(hearing: Hearing, counsel: Counsel, chosen: Grid, reasons: Grid) 
     cells = np.argwhere(shortlist(hearing.roster, view, hearing.settings, ()).chosen & spoke.any(axis=0)).tolist()
     questions = []
     for day, column in cells:
-        speakers = [hearing.roster[place] for place in np.flatnonzero(spoke[:, day, column])]
+        speakers = [hearing.roster[place] for place in np.flatnonzero(spoke[:, day, column]).tolist()]
         lines = [f"{each.name}: {counsel.findings(each, view.window.start + day, column, 1)}" for each in speakers]
         questions.append(Question(model, _TASK.format(most=most), "\n".join([counsel.subject(column), *lines]), Plan))
 

@@ -31,7 +31,7 @@ class Panel:
             seated[days, chairs] = score[days]
         champions = np.array([analyst.name == CHAMPION for analyst in hearing.roster] + [False])[seats]
         picks = _best(np.where(champions[:, :, None], np.nan, seated), self.settings.picks)
-        dismissed = ~_as_mask(picks, seated.shape).any(axis=1)[champions.any(axis=1)]
+        dismissed = ~_as_mask(picks, seated.shape)[champions.any(axis=1)].any(axis=1)
         picks[champions] = _best(np.where(dismissed, seated[champions], np.nan), self.settings.picks)
 
         before = hearing.lookback.stop - hearing.lookback.start
@@ -47,7 +47,7 @@ class Panel:
         self.mark_reasons: dict[Seat, dict[int, str]] = {}
 
     def analyst(self, seat: Seat) -> Scorecard:
-        return self.hearing.roster[self.seats.item(seat)]
+        return self.hearing.roster[int(self.seats[seat])]
 
     @property
     def picked(self) -> Grid:
@@ -79,7 +79,8 @@ def _seat(hearing: Hearing, scores: list[Grid], count: int) -> Grid:
 def _lots(days: Days, name: str) -> Grid:
     months, of_day = np.unique(days.astype("datetime64[M]"), return_inverse=True)
     draws = [int(hashlib.sha256(f"{month} {name}".encode()).hexdigest()[:8], 16) for month in months]
-    return np.array(draws, float)[of_day] * (name != CHAMPION)
+    lots: Grid = np.array(draws, float)[of_day] * (name != CHAMPION)
+    return lots
 
 
 def _best(scores: Grid, count: int) -> Grid:

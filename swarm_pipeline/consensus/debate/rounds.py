@@ -21,7 +21,7 @@ class Rounds:
         settings, view = panel.settings, panel.hearing.view
         self._pass_mark = settings.pass_mark
         self._quorate = has_quorum & (2 * panel.failed.sum(axis=1) <= (panel.seats != EMPTY).sum(axis=1))[:, None]
-        self.debated = panel.picked.any(axis=1)
+        self.debated = np.asarray(panel.picked.any(axis=1))
 
         total, weight, backing = np.zeros((3, *has_quorum.shape))
         for seat, marks in enumerate(np.where(panel.disregarded, np.nan, panel.given_marks).transpose(1, 0, 2)):
@@ -43,7 +43,7 @@ class Rounds:
         order = np.argsort(np.where(passing, -(self.mean + self.shift), np.inf), axis=1, kind="stable")
         place = np.empty_like(order)
         np.put_along_axis(place, order, np.arange(order.shape[1]), axis=1)
-        dropped_in = (self.margin < 0).astype(np.int8)
+        dropped_in: Grid = (self.margin < 0).astype(np.int8)
         left, number = passing.sum(axis=1, keepdims=True), 1
         while (left > survivors).any():
             number += 1
