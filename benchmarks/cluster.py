@@ -16,9 +16,7 @@ def backfill_on(count: int) -> float:
         env = model.environment | addresses | {"SWARM_HOME": str(home), "SWARM_OFFLINE": "1"}
         with workers(count, os.environ | env, home):
             seconds = measure(*SWARM, "backfill", "--start", "2024-11-01", "--end", "2024-12-31", **env).wall
-        print(
-            f"{count} of 2 workers: {seconds:.0f} s for {len(model.requests):,} calls, {model.most_in_flight} at once"
-        )
+        print(f"{count} of 2: {seconds:.0f} s for {len(model.requests):,} calls, {model.most_in_flight} at once")
         return seconds
 
 

@@ -33,7 +33,7 @@ def work(home: Home) -> None:
     signals.task_prerun.connect(claim.hold)
     signals.task_postrun.connect(claim.release)
     name = f"swarm-{os.getpid()}@{socket.gethostname()}"
-    app.worker_main(["worker", "--concurrency=1", f"--hostname={name}", "--without-gossip", "--without-mingle"])
+    app.worker_main(["worker", "--concurrency=1", "--loglevel=INFO", f"--hostname={name}", "--without-gossip"])
 
 
 class _Claim:
