@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from swarm_pipeline.cli.output import say
 
 if TYPE_CHECKING:
+    from swarm_pipeline.core.home import Home
     from swarm_pipeline.research.run import Run
 
 
@@ -16,9 +17,24 @@ def announce(run: Run, *, broker: str = "simulated", trades: bool = False) -> No
     from swarm_pipeline.store.delta import Store
 
     model = ", ".join(run.home.settings.llm.in_use) or "none (rules only)"
-    say(f"Model: {model}. Broker: {broker}. {'Orders WILL be sent' if trades else 'Dry run: no order will be sent'}.")
+    say(f"Model: {model}. {_intent(broker, trades)}")
     days = f"{run.start}" if run.start == run.end else f"{run.start} to {run.end}"
     data = ", synthetic data" if is_synthetic(Store(run.home.data)) else ""
     say(f"Book {run.book.name}: {days}, {len(run.tickers)} tickers, {len(run.roster)} analysts{data}.")
     for flaw in half_made(run.home):
         say(f"Note: {flaw}")
+
+
+def announce_account(home: Home, *, trades: bool) -> None:
+    say(_intent(broker_name(home), trades))
+
+
+def broker_name(home: Home) -> str:
+    from swarm_pipeline.research.trading import endpoint_of
+
+    endpoint = endpoint_of(home)
+    return f"{endpoint.account}, with REAL MONEY" if endpoint.real_money else endpoint.account
+
+
+def _intent(broker: str, trades: bool) -> str:
+    return f"Broker: {broker}. {'Orders WILL be sent' if trades else 'Dry run: no order will be sent'}."

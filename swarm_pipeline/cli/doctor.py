@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import typer
 
@@ -24,11 +24,16 @@ class Finding(NamedTuple):
 
 
 @app.command()
-def doctor(as_json: Json = False) -> None:
+def doctor(
+    drill: Annotated[
+        bool, typer.Option("--drill", help="Also place and cancel one far-from-market paper order, and send an alert.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Check the settings, keys and connections, and say what to fix."""
     import json
 
-    findings = _examine()
+    findings = _examine(drill)
     if as_json:
         print(json.dumps([finding._asdict() for finding in findings]))
     else:
@@ -38,7 +43,7 @@ def doctor(as_json: Json = False) -> None:
         raise typer.Exit(1)
 
 
-def _examine() -> list[Finding]:
+def _examine(drill: bool) -> list[Finding]:
     from concurrent.futures import ThreadPoolExecutor
 
     from swarm_pipeline.core.home import Home
@@ -50,6 +55,8 @@ def _examine() -> list[Finding]:
         return [Finding("settings", "failed", str(error))]
     findings = [Finding("settings", "ok", f"the home is {home.path}"), _tried("store", _probe_store, home)]
     findings += [Finding("set-up", "warning", flaw) for flaw in half_made(home)]
+    findings += [_tried("broker", _probe_broker, home)]
+    findings += [_tried("drill", _drill, home), _tried("alerts", _probe_alerts, home)] if drill else []
     probes = _probes()
     if home.env.swarm_offline:
         return findings + [Finding(name, "skipped", "SWARM_OFFLINE is set") for name in probes]
@@ -93,3 +100,37 @@ def _probe_store(home: Home) -> str:
     store = Store(home.data)
     rows = sum(len(store.read_arrow(table, columns=table.key[:1])) for table in INPUT_TABLES)
     return f"{rows:,} rows of data in {home.data}"
+
+
+def _probe_broker(home: Home) -> str:
+    from swarm_pipeline.research.status import account_status
+
+    if home.settings.broker == "simulated":
+        return "simulated"
+    status = account_status(home)
+    if status["unreachable"] or not status["seen"]:
+        raise SwarmError(status["unreachable"] or "Another process is using the account. Try again shortly.")
+    return f"{status['account']} has equity of ${status['equity']:,.2f}"
+
+
+def _drill(home: Home) -> str:
+    from swarm_pipeline.execution.alpaca.api import Api
+    from swarm_pipeline.execution.alpaca.drill import drill
+    from swarm_pipeline.research.trading import endpoint_of, session_for
+
+    endpoint = endpoint_of(home)
+    if not endpoint.url or endpoint.real_money:
+        raise SwarmError("The drill is for an Alpaca paper account. Set SWARM_BROKER=alpaca, with paper keys.")
+    with session_for(home) as session:
+        return drill(Api(endpoint, home.settings.execution), session.records, home.settings.benchmark)
+
+
+def _probe_alerts(home: Home) -> str:
+    from swarm_pipeline.execution.alerts import alert
+    from swarm_pipeline.sources.fetching import NotConfigured
+
+    if not home.env.swarm_alert_urls:
+        raise NotConfigured("set SWARM_ALERT_URLS to hear of fills, refusals, halts and failed runs")
+    if not alert(home, "drill", ["Alerts reach you."]):
+        raise SwarmError("An address in SWARM_ALERT_URLS is not one that Apprise knows, or did not take the alert.")
+    return "an alert was delivered"

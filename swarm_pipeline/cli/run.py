@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
+import typer
+
 from swarm_pipeline.cli import app, options
-from swarm_pipeline.cli.banner import announce
+from swarm_pipeline.cli.account import print_outcomes
+from swarm_pipeline.cli.banner import announce, broker_name
 from swarm_pipeline.cli.output import print_rows, progress, say
+from swarm_pipeline.core.errors import SwarmError
 
 if TYPE_CHECKING:
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.execution.broker import Clock
     from swarm_pipeline.research.run import Run
 
 VOTES_SHOWN = 25
@@ -22,19 +29,42 @@ def run(
     preset: options.Preset = None,
     analysts: options.Analysts = None,
     book: options.BookName = None,
+    execute: Annotated[bool, typer.Option("--execute", help="Decide today for the account, and send it.")] = False,
 ) -> None:
     """Decide one day: today or the next trading day, unless a date is given."""
     from swarm_pipeline.core import calendar
-    from swarm_pipeline.defs.launch import ChecksFailed, analyse
     from swarm_pipeline.research.run import Run
     from swarm_pipeline.store.books import open_for_book
 
     home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts)
-    day = day or calendar.current_day()
-    today = Run(home, day, day, book)
-    announce(today)
-    if calendar.now() < calendar.cut_off(day):
+    if execute:
+        _trade(home, day, book)
+        return
+    now, current, _ = _clock(home, ask_broker=not day)
+    today = Run(home, day or current, day or current, book)
+    announce(today, broker=broker_name(home) if today.start == current else "simulated")
+    if now < calendar.cut_off(today.start):
         say(f"This is a preview: the decision is made at {calendar.CUT_OFF:%H:%M} New York time on the day.")
+    _decide(today)
+    if today.start == current and current not in today.book.frozen_days():
+        _rehearse(today)
+
+
+def _clock(home: Home, *, ask_broker: bool) -> Clock:
+    """A dry run goes by this machine's clock if the broker's cannot be read."""
+    from swarm_pipeline.core import calendar
+    from swarm_pipeline.execution.broker import Clock
+    from swarm_pipeline.research.trading import broker_clock
+
+    if ask_broker and home.settings.broker == "alpaca":
+        with suppress(SwarmError):
+            return broker_clock(home)
+    return Clock(calendar.now(), calendar.current_day(), None)
+
+
+def _decide(today: Run) -> None:
+    from swarm_pipeline.defs.launch import ChecksFailed, analyse
+
     try:
         with progress("Deciding"):
             analyse(today)
@@ -42,6 +72,51 @@ def run(
         print_day(today)
         raise
     print_day(today)
+
+
+def _rehearse(today: Run) -> None:
+    from swarm_pipeline.research.live import rehearse
+    from swarm_pipeline.research.upkeep import held_tickers
+
+    if today.home.settings.broker == "simulated" and not held_tickers(today.home):
+        return
+    try:
+        rows = rehearse(today)[["ticker", "action", "quantity", "price", "status", "reason"]]
+    except SwarmError as error:
+        say(f"Those are a replay's orders. The account could not be read: {error}")
+        return
+    say("\nThose are a replay's orders. For the account as it stands, they would be" + (":" if len(rows) else " none."))
+    if len(rows):
+        print_rows(rows)
+
+
+def _trade(home: Home, day: date | None, book: str | None) -> None:
+    from swarm_pipeline.defs.launch import ChecksFailed, send
+    from swarm_pipeline.research.live import require_live
+    from swarm_pipeline.research.run import Run
+    from swarm_pipeline.research.trading import broker_clock, session_for
+
+    clock = broker_clock(home)
+    require_live(day or clock.day, clock)
+    today = Run(home, clock.day, clock.day, book, live=True)
+    announce(today, broker=broker_name(home), trades=True)
+    with session_for(home) as session:  # what is held gets its stops even if the analysis fails
+        print_outcomes(session.reconcile())
+    failed = None
+    if clock.day in today.book.frozen_days():
+        say(f"{clock.day} has been decided already. Only what has not gone out yet is sent.")
+    else:
+        try:
+            _decide(today)
+        except ChecksFailed as error:
+            failed = error
+    with progress("Sending"):
+        outcomes = send(today)
+    say()
+    print_outcomes(outcomes)
+    say(f"Orders sent: {sum(each.status == 'sent' for each in outcomes)}. `swarm status` shows the account.")
+    if failed:
+        raise failed
 
 
 @app.command()

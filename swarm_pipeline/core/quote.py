@@ -1,6 +1,7 @@
 """What the daily step and the gate need to know of the market at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple, Protocol
 
@@ -36,3 +37,19 @@ class Market(Protocol):
 
     def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
         """Of recent returns with each of `others`; zero where unknown."""
+
+
+@dataclass(frozen=True)
+class Amended:
+    """A market with newer quotes or another problem laid over it. Over none, it is all that a reduction needs."""
+
+    date: date
+    problem: str | None
+    quotes: Mapping[str, Quote] = field(default_factory=dict)
+    under: Market | None = None
+
+    def quote(self, ticker: str) -> Quote:
+        return self.quotes.get(ticker) or (self.under.quote(ticker) if self.under else Quote(ticker))
+
+    def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
+        return self.under.correlation(ticker, others) if self.under else [0.0] * len(others)

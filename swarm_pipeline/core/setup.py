@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.secrets import preset_keys
 from swarm_pipeline.core.settings.llm import SELF_HOSTED
 
 
@@ -16,7 +17,7 @@ def half_made(home: Home) -> Iterator[str]:
         yield "a model is set but no way to reach it. Set OPENAI_API_KEY, OPENROUTER_API_KEY or OPENAI_BASE_URL."
     if bool(env.alpaca_api_key) != bool(env.alpaca_secret_key):
         yield "only one of ALPACA_API_KEY and ALPACA_SECRET_KEY is set. Set both."
-    elif settings.broker == "alpaca" and not env.alpaca_api_key:
+    elif settings.broker == "alpaca" and not (env.alpaca_api_key or preset_keys(home).alpaca_api_key):
         yield "the broker is alpaca but it has no keys. Set ALPACA_API_KEY and ALPACA_SECRET_KEY."
     elif settings.broker != "alpaca" and env.alpaca_api_key:
         yield "Alpaca keys are set but the broker is simulated. Set SWARM_BROKER=alpaca to trade there."
@@ -26,3 +27,7 @@ def half_made(home: Home) -> Iterator[str]:
         yield f"the condor preset trades {settings.condor.underlying} alone, so the tickers are not used."
     if settings.preset != "condor" and settings.condor.skip_vote:
         yield f"only the condor's vote can be skipped, so the {settings.preset} preset still holds its own."
+    if settings.execution.enabled and not settings.tickers:
+        yield "execution is on, but schedules trade only a list of tickers that is saved in swarm.toml. Add one."
+    if settings.execution.real_money != bool(env.swarm_live_secret):
+        yield "real money is not armed by execution.real_money or SWARM_LIVE_SECRET alone. See docs/safety.md."

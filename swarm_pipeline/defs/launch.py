@@ -1,4 +1,4 @@
-"""Runs the analysis job, for `swarm run` and `swarm backfill`."""
+"""Runs the analysis and execution jobs, for `swarm run` and `swarm backfill`."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,8 @@ from swarm_pipeline.defs.decisions import ANALYSIS_JOB
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.defs.partitions import first_day
 from swarm_pipeline.defs.resources import SwarmResource
+from swarm_pipeline.execution.session import Outcome
+from swarm_pipeline.research.routines import EXECUTION
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.sources.refresh import TABLES
 
@@ -29,7 +31,7 @@ class ChecksFailed(SwarmError):
 
 def analyse(run: Run) -> None:
     """Materialise the run's days in one Dagster run."""
-    if run.end > (latest := calendar.shift(calendar.current_day(), 0)):
+    if not run.live and run.end > (latest := calendar.shift(calendar.current_day(), 0)):
         raise SwarmError(f"{run.end} is in the future. The latest day that can be decided is {latest}.")
     if run.start < first_day(run.home):
         run.fetch(run.style.priced_by)  # partitions begin with the stored bars
@@ -52,16 +54,7 @@ def analyse(run: Run) -> None:
 
 
 def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> Result:
-    spec = run.book.spec
-    swarm = {
-        "folder": str(run.home.path),
-        "tickers": ",".join(run.tickers),
-        "preset": spec["preset"],
-        "analysts": ",".join(spec["analysts"]),
-        "book": run.book.name,
-        "live": run.live,
-        "force": run.home.settings.condor.skip_vote,
-    }
+    swarm = _resource(run)
     days = {"dagster/asset_partition_range_start": str(run.start), "dagster/asset_partition_range_end": str(run.end)}
     config, tags = {"resources": {"swarm": {"config": swarm}}, **QUIET}, {"swarm/book": run.book.name}
     with open_instance(run.home) as instance:
@@ -79,9 +72,33 @@ def materialise(run: Run, assets: Sequence[dg.AssetKey] | None = None) -> Result
         )
 
 
+def send(run: Run) -> list[Outcome]:
+    """Execute the run's live decision."""
+    sending = {"send_orders": {"config": {"day": str(run.start), "by_hand": True}}}
+    config = {"resources": {"swarm": {"config": _resource(run)}}, "ops": sending, **QUIET}
+    with open_instance(run.home) as instance:
+        job = assemble(run.home).resolve_job_def(EXECUTION)
+        result = job.execute_in_process(config, instance, tags={"swarm/book": run.book.name}, raise_on_error=False)
+    _raise_failure(result)
+    return list(result.output_for_node("send_orders"))
+
+
 def job_for(swarm: Mapping[str, Any]) -> dg.JobDefinition:
     """How a worker rebuilds the job that a command launched."""
     return assemble(SwarmResource(**swarm).home()).resolve_job_def(ANALYSIS_JOB)
+
+
+def _resource(run: Run) -> dict[str, Any]:
+    spec = run.book.spec
+    return {
+        "folder": str(run.home.path),
+        "tickers": ",".join(run.tickers),
+        "preset": spec["preset"],
+        "analysts": ",".join(spec["analysts"]),
+        "book": run.book.name,
+        "live": run.live,
+        "force": run.home.settings.condor.skip_vote,
+    }
 
 
 def _job(run: Run) -> dg.JobDefinition:
@@ -96,7 +113,7 @@ def _raise_failure(result: Result) -> None:
         if error and (cause := error.cause or error):
             if "Interrupt" in str(cause.cls_name):
                 raise KeyboardInterrupt
-            known = cause.cls_name == SwarmError.__name__
+            known = cause.cls_name in {each.__name__ for each in (SwarmError, *SwarmError.__subclasses__())}
             message = (
                 cause.message.partition(": ")[2].strip() if known else f"{event.step_key} failed: {cause.to_string()}"
             )

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.upkeep import held_tickers
 from swarm_pipeline.store.books import open_for_book
 
 
@@ -28,16 +29,18 @@ class SwarmResource(dg.ConfigurableResource):  # type: ignore[type-arg]
 
     def run(self, context: dg.AssetExecutionContext) -> Run:
         days = context.partition_key_range
-        run = _shared_run(self, context.run.run_id, days.start, days.end)
+        live = self.live and days.start == days.end and "dagster/backfill" not in context.run.tags
+        run = _shared_run(self, context.run.run_id, days.start, days.end, live)
         run.catch_up()
         return run
 
 
 @lru_cache(maxsize=1)
-def _shared_run(swarm: SwarmResource, run_id: str, start: str, end: str) -> Run:
+def _shared_run(swarm: SwarmResource, run_id: str, start: str, end: str, live: bool) -> Run:
     """The steps of one Dagster run share one view, where they share a process."""
     first, last = date.fromisoformat(start), date.fromisoformat(end)
-    return Run(swarm.home(), first, last, swarm.book, live=swarm.live, identity=run_id)
+    home = swarm.home()
+    return Run(home, first, last, swarm.book, live=live, held=held_tickers(home) if live else (), identity=run_id)
 
 
 def definitions(home: Home) -> dg.Definitions:

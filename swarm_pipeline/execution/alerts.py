@@ -25,5 +25,5 @@ def alert(home: Home, title: str, lines: Sequence[str]) -> bool:
     body = _MENTION.sub("\u200b", scrubber(home)("\n".join(lines)))
     if notifier.notify(body, f"swarm: {title}", body_format=apprise.NotifyFormat.TEXT) and all(understood):
         return True
-    log.warning("An alert was not delivered. Check SWARM_ALERT_URLS with `swarm doctor`.")
+    log.warning("An alert was not delivered. Check SWARM_ALERT_URLS with `swarm doctor --drill`.")
     return False

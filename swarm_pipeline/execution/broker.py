@@ -61,7 +61,7 @@ class LastingBroker(Broker, Protocol):
         """Free these positions' shares from our exits, so that they can be reduced."""
 
     def settle(self) -> dict[str, str]:
-        """Let orders finish, and give each position its exits. Returns those that have to be closed instead, and why."""
+        """Let orders finish, and give each position its exits. Returns those to be closed instead, and why."""
 
     def adopt(self, ticker: str) -> None:
         """Make the user's own shares ours."""

@@ -1,13 +1,13 @@
 """One pass over an account: stops, trails, loss limits, and what to do when it cannot be seen."""
 
 import math
+from contextlib import suppress
 from datetime import timedelta
 
 from swarm_pipeline.core.account import Account
-from swarm_pipeline.core.quote import Quote
+from swarm_pipeline.core.quote import Amended, Quote
 from swarm_pipeline.execution.broker import BrokerDown
-from swarm_pipeline.execution.records import Records
-from swarm_pipeline.execution.session import Outcome, Session, Unpriced
+from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.portfolio.exits import trailed_stop
 from swarm_pipeline.risk.rules import account_objections
 from swarm_pipeline.store.journal import Event
@@ -15,7 +15,8 @@ from swarm_pipeline.store.journal import Event
 TRAIL_STEP = 0.001  # of the price; a smaller move is not worth replacing an order for
 
 
-def watch(session: Session) -> list[Outcome]:
+def watch(session: Session, *, need_balance: bool = True) -> list[Outcome]:
+    """Without `need_balance` it carries on where only the balance is unknown, so that reductions can follow."""
     try:
         outcomes = session.reconcile()
         account = session.broker.account()
@@ -24,6 +25,8 @@ def watch(session: Session) -> list[Outcome]:
         drawdown = _check_losses(session, account)
         outcomes += session.reconcile() if drawdown else session.settle()
         if math.isnan(account.equity):
+            if not need_balance:
+                return outcomes
             raise BrokerDown(f"The account's balance cannot be read. {account.halted}")
     except BrokerDown as error:
         _go_blind(session, error)
@@ -34,10 +37,13 @@ def watch(session: Session) -> list[Outcome]:
     return outcomes
 
 
-def resume(records: Records) -> bool:
+def resume(session: Session) -> bool:
     """Lift the halt, and measure drawdowns from the equity last seen. Returns whether there was one."""
+    records = session.records
     if not records.store.halt():
         return False
+    with suppress(BrokerDown):
+        session.look()
     state = records.state
     if state.baselines and state.snapshot:
         state.baselines.peak = float(state.snapshot.balance.equity)
@@ -59,7 +65,7 @@ def _trail(session: Session, account: Account) -> None:
 def _check_losses(session: Session, account: Account) -> bool:
     """Returns whether the drawdown limit is reached. The day's and the week's limits hold until that period ends."""
     records, day = session.records, session.clock.day
-    found = dict(account_objections(Unpriced(day, None), account, session.home.settings.limits))
+    found = dict(account_objections(Amended(day, None), account, session.home.settings.limits))
     for rule, period in (("daily_loss", "day"), ("weekly_loss", "week")):
         if rule in found and not session.clock.closed:
             records.note_once(rule, "halt", f"No more entries this {period}: {found[rule]}.")

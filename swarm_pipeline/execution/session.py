@@ -3,13 +3,11 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action, Order, Refusal
-from swarm_pipeline.core.quote import Market, Quote
+from swarm_pipeline.core.quote import Amended, Market
 from swarm_pipeline.execution.alerts import alert
 from swarm_pipeline.execution.arming import Endpoint
 from swarm_pipeline.execution.broker import BrokerDown, LastingBroker, Rejected, client_id
@@ -32,20 +30,6 @@ class Outcome(NamedTuple):
     status: Literal["sent", "already sent", "approved", "refused"]  # approved is a dry run's
     reason: str
     rules: tuple[str, ...] = ()  # those that refused it
-
-
-@dataclass(frozen=True)
-class Unpriced:
-    """All the market that a reduction needs."""
-
-    date: date
-    problem: str | None = "no market data was read"
-
-    def quote(self, ticker: str) -> Quote:
-        return Quote(ticker)
-
-    def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
-        return [0.0] * len(others)
 
 
 class Session:
@@ -149,7 +133,10 @@ class Session:
         before = self._reducible(wishes, named)
         self.broker.release([wish.ticker for wish in wishes if before[wish]])
         after = self._reducible(wishes, named)
-        gate, outcomes = Gate(Unpriced(self.clock.day), self.broker.account(named), self._limits), []
+        gate, outcomes = (
+            Gate(Amended(self.clock.day, "no prices were read"), self.broker.account(named), self._limits),
+            [],
+        )
         for wish in wishes:
             left = int(wish.quantity - (before[wish] - after[wish]))  # an exit may have filled before its cancel
             if not before[wish] or left < 1:

@@ -72,7 +72,8 @@ class Run:
         self.book = book_for(home, self.tickers, names, book, revisions(home, names))
 
     def fetch(self, kind: Kind) -> Report:
-        report = refresh(self.home, kind, self.tickers, self.start, self.end, self.style.priced_by)
+        tickers = list(dict.fromkeys([*self.tickers, *(self.held if kind == self.style.priced_by else ())]))
+        report = refresh(self.home, kind, tickers, self.start, self.end, self.style.priced_by)
         for line in report.summary():
             log.warning(line)
         if kind == self.style.priced_by:

@@ -11,6 +11,7 @@ from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.research.live import decide_live
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS
 from swarm_pipeline.store.tables.quality import VERDICTS
@@ -37,8 +38,16 @@ def write_consensus(run: Run) -> pd.DataFrame:
 
 
 def write_orders(run: Run) -> pd.DataFrame:
-    """Replay the whole book from its first day, so that no split or order of ranges changes the outcome."""
     log.info("orders")
+    if run.live:
+        decide_live(run)
+    else:
+        _replay_book(run)
+    return run.book.store.read(ORDERS, run.start, run.end).sort_values(list(ORDERS.key))
+
+
+def _replay_book(run: Run) -> None:
+    """From its first day, so that no split or order of ranges changes the outcome."""
     stored = run.book.store.read(CONSENSUS)
     if not stored.date.isin(run.days).any():
         raise SwarmError(f"The book has no consensus from {run.start} to {run.end}. Materialise that asset first.")
@@ -55,7 +64,6 @@ def write_orders(run: Run) -> pd.DataFrame:
     tables[DECISIONS] = decisions.assign(provenance=run.book.record_provenance(run.versions))
     for table, rows in tables.items():
         run.book.write(table, rows, first, last)
-    return run.book.store.read(ORDERS, run.start, run.end).sort_values(list(ORDERS.key))
 
 
 def _agree_and_write(run: Run) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.execution.alerts import alert
 from swarm_pipeline.execution.arming import Arming, Endpoint, arming, endpoint
 from swarm_pipeline.execution.broker import Clock
 from swarm_pipeline.execution.records import Records
@@ -34,3 +35,12 @@ def session_for(home: Home, wait: float = LOCK_SECONDS) -> AbstractContextManage
 def broker_clock(home: Home) -> Clock:
     """It needs no lock, and stores nothing."""
     return broker_for(home, endpoint_of(home), Records(account_store(home))).clock()
+
+
+def halt_account(home: Home, reason: str, *, flatten: bool = False) -> str:
+    """It needs neither the lock nor the broker. Returns the account's name."""
+    records = Records(account_store(home))
+    records.halt(reason, "everything" if flatten else None)
+    records.store.journal.anchor()
+    alert(home, records.store.name, records.alerts())
+    return records.store.name

@@ -9,10 +9,10 @@ from alpaca.trading.requests import OrderRequest
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action, Entry, Reduction
-from swarm_pipeline.core.quote import Market, Quote
+from swarm_pipeline.core.quote import Amended, Market, Quote
 from swarm_pipeline.execution.alpaca import api, lots, orders
 from swarm_pipeline.execution.alpaca.mirror import Mirror, readable
-from swarm_pipeline.execution.alpaca.preflight import LiveMarket, listing_problem, live_quote
+from swarm_pipeline.execution.alpaca.preflight import listing_problem, live_quote
 from swarm_pipeline.execution.alpaca.protection import Protection
 from swarm_pipeline.execution.arming import Endpoint
 from swarm_pipeline.execution.broker import MANUAL, BrokerDown, Clock, Rejected, client_id
@@ -58,9 +58,9 @@ class AlpacaBroker:
         if not problem and self._mirror.closes - self._records.now() < LAST_ENTRY:
             problem = "the market is about to close"
         try:
-            return LiveMarket(market, {} if problem else self._quotes(entries, market, decided_at), problem)
+            return Amended(market.date, problem, {} if problem else self._quotes(entries, market, decided_at), market)
         except BrokerDown as error:
-            return LiveMarket(market, {}, f"there are no live quotes: {error}")
+            return Amended(market.date, f"there are no live quotes: {error}", under=market)
 
     def submit(self, approval: Approval, label: str = MANUAL) -> None:
         order, clock = redeem(approval), self._mirror.clock

@@ -1,4 +1,4 @@
-"""Which shares are ours. Our fills say what we hold; the broker's positions have the last word; the rest is the user's."""
+"""Which shares are ours. Our fills say so, the broker's positions have the last word, and the rest is the user's."""
 
 import math
 from collections.abc import Iterable, Mapping

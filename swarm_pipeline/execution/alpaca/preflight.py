@@ -1,35 +1,16 @@
 """A second look at each ticker just before its entry. What it finds goes to the gate as a quote."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 
 from swarm_pipeline.core.orders import Action
-from swarm_pipeline.core.quote import Market, Quote
+from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.core.settings.execution import ExecutionSettings
 from swarm_pipeline.execution.alpaca.api import Json
 from swarm_pipeline.portfolio.exits import to_tick
 
 SHORT_SALE_RULE = 0.10  # a fall of this much from the last close restricts short sales
 NOT_TRADING = frozenset("LNZ")  # quote conditions: closed, not firm, and not yet opened or resumed
-
-
-@dataclass(frozen=True)
-class LiveMarket:
-    stored: Market
-    quotes: Mapping[str, Quote]
-    problem: str | None
-
-    @property
-    def date(self) -> date:
-        return self.stored.date
-
-    def quote(self, ticker: str) -> Quote:
-        return self.quotes.get(ticker) or self.stored.quote(ticker)
-
-    def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
-        return self.stored.correlation(ticker, others)
 
 
 def listing_problem(asset: Json | None, action: Action) -> str | None:

@@ -1,0 +1,79 @@
+"""Commands that read the account: status, journal and verify."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from swarm_pipeline.cli import app, options
+from swarm_pipeline.cli.output import print_rows, say
+from swarm_pipeline.core.errors import SwarmError
+
+
+@app.command()
+def status(preset: options.Preset = None, as_json: options.Json = False) -> None:
+    """Show the account, its stops, any halt, and each routine's last and next run. It sends nothing."""
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.research.status import account_status
+
+    found = account_status(Home.open(preset=preset))
+    if as_json:
+        print(json.dumps(found, default=str))
+    else:
+        _print_status(found)
+    if found["unreachable"]:
+        raise SwarmError(f"These are the last figures seen. {found['unreachable']}")
+
+
+@app.command()
+def journal(
+    text: Annotated[str | None, typer.Argument(help="Words, a ticker or a client order id to look for.")] = None,
+    day: options.Day = None,
+    limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
+    as_json: options.Json = False,
+) -> None:
+    """List the latest decisions, refusals, orders, fills and changes of state."""
+    import pandas as pd
+
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.store.journal import Journal
+
+    rows = Journal(Home.open()).search(text, day=day, limit=limit)[::-1]
+    if as_json:
+        print(json.dumps(rows))
+    else:
+        print_rows(pd.DataFrame(rows, columns=["sequence", "at", "account", "kind", "summary", "correlation"]))
+
+
+@app.command()
+def verify() -> None:
+    """Check that no row of the journal has been edited, deleted or reordered."""
+    from swarm_pipeline.core.home import Home
+    from swarm_pipeline.store.journal import Journal
+
+    chain = Journal(Home.open()).verify()
+    if chain.problem:
+        raise SwarmError(
+            f"The journal has been altered: {chain.problem}. Compare it with a backup and with the broker."
+        )
+    say(
+        f"The journal is intact: {chain.rows:,} rows"
+        + (f", the last with the hash {chain.head}." if chain.rows else ".")
+    )
+
+
+def _print_status(found: dict[str, Any]) -> None:
+    import pandas as pd
+
+    money = "REAL money" if found["real_money"] else "no real money"
+    say(f"Account {found['account']}, {money}. Scheduled trading is {'on' if found['execution_enabled'] else 'off'}.")
+    say(f"Entries are HALTED: {found['halted']}." if found["halted"] else "Entries are allowed.")
+    if found["seen"]:
+        say(
+            f"Equity ${found['equity']:,.2f} and cash ${found['cash']:,.2f} ({found['money']}), at {found['seen']}. "
+            f"Profit since {found['since']}, net of deposits: {found['profit']:+,.2f}."
+        )
+    for name in ("positions", "options", "orders", "routines"):
+        if found[name]:
+            say()
+            print_rows(pd.DataFrame(found[name]), title=name.capitalize())

@@ -1,0 +1,144 @@
+"""A live day: decided once against the lasting account, frozen in its book, and then sent."""
+
+import math
+from collections.abc import Collection
+from datetime import date
+
+import pandas as pd
+
+from swarm_pipeline.consensus.result import Consensus
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.orders import Action
+from swarm_pipeline.core.quote import Amended, Market
+from swarm_pipeline.decision.decide import Decision, Today, decide
+from swarm_pipeline.decision.records import order_rows
+from swarm_pipeline.execution.broker import Clock, client_id
+from swarm_pipeline.execution.monitor import watch
+from swarm_pipeline.execution.session import Outcome, Session
+from swarm_pipeline.market.day import MarketDays
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.portfolio.targets import Wish
+from swarm_pipeline.research.replay import Adviser
+from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.trading import session_for
+from swarm_pipeline.store.account_state import Plan
+from swarm_pipeline.store.books import Book
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables import INPUT_TABLES
+from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS
+from swarm_pipeline.store.tables.prices import BARS
+from swarm_pipeline.store.tables.quality import VERDICTS
+
+# An order that was refused for these alone may pass a few minutes later.
+PASSING = frozenset({"clock", "data", "ticker_data", "price", "spread", "account", "halted", "opposite_side"})
+
+
+def require_live(day: date, clock: Clock) -> None:
+    if day < clock.day:
+        raise SwarmError(f"{day} is past, and a past day is never traded. Leave out --execute to replay it.")
+    if day > clock.day or clock.now < calendar.cut_off(day):
+        raise SwarmError(
+            f"Until {calendar.CUT_OFF:%H:%M} New York time on {day} its decision is a preview, which is never sent. "
+            "Run it then, or leave out --execute."
+        )
+
+
+def decide_live(run: Run) -> None:
+    """It only reads the broker. The book's row in `decisions` is written last, and freezes the day."""
+    if run.start in run.book.frozen_days():
+        return
+    day, book = run.start, run.book
+    with session_for(run.home) as session:
+        session.look()
+    require_live(day, session.clock)
+    decision, adviser = _decide(run, session)  # without the lock, since a committee can take minutes
+    rows, provenance = order_rows([decision]), book.record_provenance(run.versions)
+    with session_for(run.home) as session:
+        if day in book.frozen_days():
+            return
+        records, basis = session.records, {"book": book.name, "provenance": provenance, "table_versions": run.versions}
+        records.note("decision", f"Decided {day}: {len(decision.approvals)} orders in the book {book.name}.", **basis)
+        for row in rows.itertuples():
+            name = client_id(day, row.ticker, row.action, run.home.settings.preset)
+            summary = f"{row.status.capitalize()}: {row.action} {row.quantity} {row.ticker}: {row.reason}"
+            records.note("decision" if row.status == "approved" else "refusal", summary, row.ticker, name, **basis)
+        plans = {name: plan for name, plan in records.state.plans.items() if plan.day == day}
+        plan = Plan(day=day, provenance=provenance, table_versions=run.versions, stops=decision.stops)
+        records.state.plans = plans | {book.name: plan}
+        records.commit()
+        records.store.record_run("analysis", f"{len(decision.approvals)} orders approved")
+        run.keep_minutes(adviser, day, day)
+        book.write(ORDERS, rows, day, day)
+        frozen = {"date": [day], "mode": "live", "made": session.records.now(), "provenance": provenance}
+        book.write(DECISIONS, pd.DataFrame(frozen), day, day)
+
+
+def rehearse(run: Run) -> pd.DataFrame:
+    """The orders that the day's stored consensus would give for the lasting account. Nothing is frozen or sent."""
+    with session_for(run.home) as session:
+        session.look()
+    return order_rows([_decide(run, session)[0]])
+
+
+def execute(home: Home, book: Book, day: date, *, scheduled: bool = False) -> list[Outcome]:
+    """Send the day's frozen orders. Each passes the gate again, on the account and the quotes of this moment."""
+    if scheduled and not (home.settings.execution.enabled and home.settings.tickers):
+        raise SwarmError("Schedules trade only with execution.enabled = true and a list of tickers in swarm.toml.")
+    orders = book.store.read(ORDERS, day, day, status=["approved"]).sort_values("sequence")
+    wishes = [Wish(row.ticker, Action(row.action), int(row.quantity), row.reason) for row in orders.itertuples()]
+    with session_for(home) as session:
+        outcomes = watch(session, need_balance=False)
+        require_live(day, session.clock)
+        plan = session.records.state.plans.get(book.name)
+        if not (plan and plan.day == day and day in book.frozen_days()):
+            raise SwarmError(
+                f"The book {book.name} has no live decision of {day} for the account {session.records.store.name}. "
+                "Use `swarm run --execute`, with a new --book if the day was decided for another account."
+            )
+        if scheduled and session.clock.now.time() > (deadline := home.settings.execution.deadline):
+            raise SwarmError(f"It is past {deadline:%H:%M}, so the decision is stale and is not sent.")
+        held = [ticker for ticker, position in session.broker.account().positions.items() if position.managed]
+        market = checked_market(home, [*held, *orders.ticker], day)
+        session.records.state.true_ranges = {each: atr for each in held if (atr := market.quote(each).atr)}
+        for ticker, stop in plan.stops.items():
+            session.broker.tighten_stop(ticker, stop)
+        plan.attempted = session.clock.now
+        sent = session.send(
+            wishes,
+            market,
+            home.settings.preset,
+            decided_at={row.ticker: row.price for row in orders.itertuples() if Action(row.action).is_entry},
+            provenance=plan.provenance,
+            table_versions=plan.table_versions,
+        )
+        plan.finished = not any(each.rules and PASSING.issuperset(each.rules) for each in sent)
+    return outcomes + sent
+
+
+def checked_market(home: Home, tickers: Collection[str], day: date) -> Market:
+    """The stored data with its verdicts as they are now. Data that was never checked counts as having failed."""
+    store = Store(home.data, Store(home.data).versions(INPUT_TABLES))
+    market = _market(home, store, tickers, day)
+    if not market.problem and store.read(VERDICTS, day, day, table=[BARS.name]).empty:
+        return Amended(day, f"the bars have not been checked for {day}", under=market)
+    return market
+
+
+def _decide(run: Run, session: Session) -> tuple[Decision, Adviser]:
+    account = session.broker.account()
+    if math.isnan(account.equity):
+        raise SwarmError(f"The account's balance cannot be read, so nothing was decided. {account.halted}")
+    stored = run.book.store.read(CONSENSUS, run.start, run.start)
+    if stored.empty:
+        raise SwarmError(f"The book has no consensus on {run.start}. Materialise that asset first.")
+    adviser = run.adviser(run.view, Consensus.from_rows(stored, run.days, run.tickers))
+    market = _market(run.home, Store(run.home.data, run.versions), [*run.tickers, *account.positions], run.start)
+    return decide(Today(market, adviser(0, account)), account, run.home.settings.limits), adviser
+
+
+def _market(home: Home, store: Store, tickers: Collection[str], day: date) -> Market:
+    benchmark = home.settings.benchmark
+    view = MarketView(store, sorted({*tickers, benchmark}), day, day, benchmark)
+    return MarketDays(view, home.settings.costs.spread_bp)[view.window.start]

@@ -1,0 +1,53 @@
+"""The state of a home's account, as plain data."""
+
+from dataclasses import asdict
+from typing import Any
+
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.execution.broker import BrokerDown
+from swarm_pipeline.execution.lock import Busy
+from swarm_pipeline.execution.records import Records
+from swarm_pipeline.research.routines import routines
+from swarm_pipeline.research.trading import account_store, arming_of, endpoint_of, session_for
+
+
+def account_status(home: Home) -> dict[str, Any]:
+    """After a fresh look where the broker allows one, and otherwise as it was last seen."""
+    unreachable = None
+    try:
+        with session_for(home, wait=10) as session:
+            session.look()
+            if not (session.records.state.snapshot and session.records.state.snapshot.taken >= session.clock.now):
+                unreachable = session.broker.account().halted if endpoint_of(home).url else None
+    except BrokerDown as error:
+        unreachable = str(error)
+    except Busy:
+        pass  # whoever holds the account is keeping its snapshot fresh
+    records = Records(account_store(home))
+    snapshot, enabled = records.state.snapshot, home.settings.execution.enabled
+    balance = snapshot and snapshot.balance
+    last_runs = {each: records.store.last_run(each.name) for each in routines(home)}
+    return {
+        "account": records.store.name,
+        "real_money": endpoint_of(home).real_money,
+        "armed": arming_of(home).armed,
+        "execution_enabled": enabled,
+        "halted": records.halted(),
+        "unreachable": unreachable,
+        "seen": snapshot and snapshot.taken.isoformat(timespec="seconds"),
+        "money": balance and balance.kind,
+        **{name: balance and float(getattr(balance, name)) for name in ("equity", "cash", "profit")},
+        "since": balance and str(balance.since),
+        "positions": [asdict(each) for each in snapshot.positions] if snapshot else [],
+        "options": [asdict(each) for each in snapshot.options] if snapshot else [],
+        "orders": [each.model_dump() for each in snapshot.orders] if snapshot else [],
+        "routines": [
+            {
+                "routine": each.name,
+                "last": last and f"{last.at:%Y-%m-%d %H:%M}",
+                "outcome": last and last.outcome,
+                "next": f"{each.next_run(records.now()):%Y-%m-%d %H:%M}" if enabled else None,
+            }
+            for each, last in last_runs.items()
+        ],
+    }
