@@ -52,7 +52,7 @@ class Prompts:
 
     def unquotable(self, analyst: Scorecard, columns: Grid) -> list[str]:
         """The tickers whose texts are left out, because a name that is not known cannot be masked."""
-        return [self._view.tickers[column] for column in columns if _reads(analyst) and not self._may_quote(column)]
+        return [self._view.tickers[column] for column in columns if _reads(analyst) and not self.may_quote(column)]
 
     def subject(self, column: int) -> str:
         ticker = self._view.tickers[column]
@@ -73,12 +73,13 @@ class Prompts:
 
     def _quotes(self, analyst: Scorecard, row: int, column: int) -> list[str]:
         table = _reads(analyst)
-        if not (table and self._may_quote(column)):
+        if not (table and self.may_quote(column)):
             return []
         heading, texts = self._headlines(row, column) if table is NEWS else self._new_wording(row, column)
         return [heading, *(self.quote(text, self._view.tickers[column]) for text in texts)] if texts else []
 
-    def _may_quote(self, column: int) -> bool:
+    def may_quote(self, column: int) -> bool:
+        """A name that is not known cannot be masked."""
         return not self._masked or self._names[self._view.tickers[column]] is not None
 
     def _headlines(self, row: int, column: int) -> tuple[str, list[str]]:

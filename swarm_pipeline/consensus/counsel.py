@@ -30,6 +30,9 @@ class Counsel:
         """The most telling of what a scorecard found."""
         return "; ".join(map(self._prompts.describe, analyst.evidence(self._view, row, column)[:most]))
 
+    def may_quote(self, column: int) -> bool:
+        return self._prompts.may_quote(column)
+
     def quote(self, text: str, ticker: str) -> str:
         return self._prompts.quote(text, ticker)
 

@@ -21,6 +21,7 @@ from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.llm import MANAGER
 from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.replay import Adviser
@@ -126,13 +127,23 @@ class Run:
         spans = [(days[0].item(), days[-1].item()) for days in stretches if len(days)]
         return [Run(self.home, start, end, self.book.name, identity=self.identity) for start, end in spans]
 
-    def adviser(self, view: MarketView, consensus: Consensus, lessons: Lessons | None = None) -> Adviser:
+    def adviser(self, view: MarketView, consensus: Consensus) -> Adviser:
         if self.method != "committee":
             return lambda row, _: consensus.opinions(row)
         lived = [day for day in self.book.frozen_days() if day < self.start] if self.live else []
         past = self.book.store.read(ALLOCATIONS, columns=["date", "ticker", "decision"], date=lived)
         history = zip(past.date.dt.date, past.ticker, past.decision, strict=True)
-        return Committee(view, consensus, self.home.settings, self._counsel(view), history, lessons)
+        return Committee(view, consensus, self.home.settings, self._counsel(view), history, self.lessons)
+
+    @cached_property
+    def lessons(self) -> Lessons | None:
+        """For a manager that is a model."""
+        settings = self.home.settings
+        if not (settings.consensus.committee.lessons and settings.llm.model_for(MANAGER)):
+            return None
+        from swarm_pipeline.research.memory.recall import recall
+
+        return recall(self.home, self.view.companies, live=self.live)
 
     def keep_minutes(self, adviser: Adviser, start: date, end: date) -> None:
         """Store what an adviser deliberated on those days, if it did."""

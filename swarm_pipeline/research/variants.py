@@ -47,6 +47,7 @@ def variant(run: Run, settings: Settings) -> Run:
     """With the run's own universe, roster and preset. It shares the view, so no feature is computed twice."""
     other = copy(run)
     vars(other).pop("swarm", None)
+    vars(other).pop("lessons", None)
     other.home, other.versions, other.view = replace(run.home, settings=settings), run.versions, run.view
     spec = run.book.spec
     other.book = book_for(other.home, run.tickers, spec["analysts"], revisions=spec.get(OWN_ANALYSTS))

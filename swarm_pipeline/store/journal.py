@@ -17,8 +17,9 @@ from swarm_pipeline.store.database import connect
 from swarm_pipeline.store.delta import write_atomically
 
 Kind = Literal[
-    "decision", "refusal", "order", "cancel", "fill", "stop", "halt", "resume", "transfer", "state", "warning", "review"
-]
+    "decision", "refusal", "order", "cancel", "fill", "stop", "halt", "resume", "transfer", "state", "warning", "review",
+    "maintenance", "research", "proposal", "settings",
+]  # fmt: skip
 
 METADATA = sa.MetaData()
 _ROWS = sa.Table(

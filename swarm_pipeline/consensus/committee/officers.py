@@ -65,7 +65,7 @@ def rule(
             f"Allocation: {allocation:.0%} of equity{'' if limits.allow_shorts else '; shorts are not allowed'}",
             f"Your last decisions, oldest first: {', '.join(decision for _, decision in case.decisions) or 'none'}",
         ]
-        learned = lessons(case.day, case.ticker)[:MOST_LESSONS] if lessons else ()
+        learned = lessons(case.day, case.ticker)[:MOST_LESSONS] if lessons and counsel.may_quote(case.column) else ()
         lines += [f"Lesson: {counsel.quote(lesson, case.ticker)}" for lesson in learned]
         questions.append(Question(model, _MANAGER, "\n".join(lines), Choice))
     return [

@@ -11,6 +11,7 @@ from swarm_pipeline.core.settings.day import DaySettings
 from swarm_pipeline.core.settings.execution import ExecutionSettings
 from swarm_pipeline.core.settings.limits import Costs, Limits, Tickers
 from swarm_pipeline.core.settings.llm import LlmSettings
+from swarm_pipeline.core.settings.memory import MemorySettings
 from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.core.settings.research import ResearchSettings
 from swarm_pipeline.core.settings.section import Section
@@ -45,6 +46,7 @@ class Settings(Section):
     sources: SourceSettings = SourceSettings()
     execution: ExecutionSettings = ExecutionSettings()
     research: ResearchSettings = ResearchSettings()
+    memory: MemorySettings = MemorySettings()
 
     @field_validator("preset")
     @classmethod

@@ -132,4 +132,5 @@ class _Case:
         run.view = run.view_of(run.start, last)
         run.view.window = run.view.rows(run.start, run.end)
         run.swarm.models = Rehearsal()
+        run.lessons = None  # a copy has no journal and no notes
         return run

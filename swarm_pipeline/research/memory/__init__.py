@@ -1,0 +1,56 @@
+"""Memory: lessons from closed trades, failures and the user's notes."""
+
+from datetime import date
+
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.memory.embedding import HOW_TO_INSTALL, is_installed
+from swarm_pipeline.research.memory.experience import journalled, recomputable
+from swarm_pipeline.research.memory.index import Index
+from swarm_pipeline.research.memory.notes import take_in_notes
+from swarm_pipeline.store.lessons import Lesson, stored_notes
+
+
+def final_lessons(home: Home) -> list[Lesson]:
+    """Those of which nothing done later can change what a past day saw."""
+    return [*journalled(home), *stored_notes(home)]
+
+
+def all_lessons(home: Home) -> list[Lesson]:
+    return [*final_lessons(home), *recomputable(home)]
+
+
+def learn(home: Home) -> list[str]:
+    """Take in the notes and index what is new, if the extra is installed. Returns what to tell the user."""
+    intake = take_in_notes(home)
+    lessons = [each for each in all_lessons(home) if not each.withdrawn]
+    lines = [
+        f"Notes: {intake.files} files, {intake.added} new passages, {intake.withdrawn} withdrawn.",
+        *intake.skipped,
+    ]
+    if not is_installed():
+        return [*lines, f"Lessons: {len(lessons):,}, not indexed. {HOW_TO_INSTALL}"]
+    return [*lines, f"Lessons: {len(lessons):,}, {Index(home).add(lessons) if lessons else 0:,} newly indexed."]
+
+
+def known_on(home: Home, day: date | None) -> list[Lesson]:
+    """By a day's cut-off, else by now."""
+    moment = calendar.cut_off(day) if day else calendar.now()
+    return [each for each in all_lessons(home) if each.known_at(moment)]
+
+
+def search(home: Home, query: str, lessons: list[Lesson], most: int) -> pd.DataFrame:
+    if not query.strip():
+        raise SwarmError('Say what to look for, as in `swarm memory search "stopped out before earnings"`.')
+    index = Index(home)
+    index.add(lessons)
+    found = index.nearest(query, lessons)[:most]
+    return as_rows([lesson for _, lesson in found]).assign(similarity=[similarity for similarity, _ in found])
+
+
+def as_rows(lessons: list[Lesson]) -> pd.DataFrame:
+    rows = pd.DataFrame(lessons, columns=Lesson._fields).drop(columns="withdrawn")
+    return rows.assign(known=pd.to_datetime(rows.known, utc=True))
