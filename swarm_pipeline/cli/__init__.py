@@ -9,6 +9,8 @@ import typer
 
 from swarm_pipeline.core.errors import SwarmError
 
+FIRST_STEPS = ("demo", "init", "doctor", "run", "explain", "dashboard", "ui", "import", "backtest", "backfill", "show")
+
 app = typer.Typer(
     help="A swarm of analysts turns public data into explained, risk-checked paper orders. Not investment advice.",
     no_args_is_help=True,
@@ -21,7 +23,13 @@ app = typer.Typer(
 def load_commands() -> typer.Typer:
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
+    app.registered_commands.sort(key=_place_in_help)
     return app
+
+
+def _place_in_help(command: typer.models.CommandInfo) -> int:
+    name = command.name or getattr(command.callback, "__name__", "")
+    return FIRST_STEPS.index(name) if name in FIRST_STEPS else len(FIRST_STEPS)
 
 
 def main() -> None:
