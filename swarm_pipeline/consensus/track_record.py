@@ -80,7 +80,8 @@ class TrackRecord:
             for score, returns in zip(self._scores, self._returns, strict=True)
         ]
         payoffs = np.rint(earned / np.maximum(self._judged.sum(axis=2), 1))
-        total, squares, days = map(self._so_far, (payoffs, payoffs**2, self._judged.any(axis=2)))
+        total, squares = self._so_far(payoffs), self._so_far(payoffs**2)
+        days = self._so_far(self._judged.sum(axis=2) > 0)
         error = np.sqrt(squares - total.astype(float) ** 2 / (days + IDLE_DAYS))
         return np.nan_to_num(divide(total, error)).clip(-MOST_SKILL, MOST_SKILL)
 
