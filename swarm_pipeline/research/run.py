@@ -33,8 +33,9 @@ from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables import INPUT_TABLES
 from swarm_pipeline.store.tables.book import CONSENSUS
 from swarm_pipeline.store.tables.deliberation import ALLOCATIONS
-from swarm_pipeline.store.tables.macro import MACRO
-from swarm_pipeline.store.tables.news import EARNINGS_DATES, FEED_ITEMS, NEWS
+from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
+from swarm_pipeline.store.tables.prices import ACTIONS, BARS
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +108,7 @@ class Run:
 
     def prefetch_answers(self) -> int:
         """Ask the model what rests only on bars and filings, which are final hours before the cut-off."""
-        return self.swarm.ask_ahead(set(INPUT_TABLES) - {NEWS, FEED_ITEMS, EARNINGS_DATES, MACRO})
+        return self.swarm.ask_ahead({BARS, ACTIONS, FUNDAMENTALS, FILINGS, INSIDER_TRADES, FILING_SECTIONS})
 
     def agree(self, signals: Iterable[Signals], *, remembering: bool = False) -> Consensus:
         """From the roster's signals, in its order. `remembering` lets the book's earlier days bear on the weights."""
