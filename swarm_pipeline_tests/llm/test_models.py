@@ -31,6 +31,7 @@ def test_answers_come_in_order_and_a_rerun_is_free(model_server, models, reports
     asked = questions(5) + questions(2)
     first = models(prices={"stand-in": (1, 2)}).ask(asked)
     assert [answer.value.title for answer in first] == [question.prompt for question in asked]
+    assert {answer.value.stars for answer in first} == {3}
     assert models().ask(asked) == first
     assert model_server.count() == 5
     assert len(reports) == 1 and reports[0].startswith("Model estimate: 5 calls")

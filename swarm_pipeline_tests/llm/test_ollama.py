@@ -46,7 +46,8 @@ def ollama(tmp_path, monkeypatch):
             server.terminate()
 
 
-def test_a_day_goes_from_evidence_to_orders(ollama, generated_home, swarm):
+@pytest.mark.usefixtures("ollama")
+def test_a_day_goes_from_evidence_to_orders(generated_home, swarm):
     with (generated_home.path / "swarm.toml").open("a") as settings:
         settings.write("[limits]\nallow_shorts = true\n[llm]\ntimeout_seconds = 300\nreasoning_tokens = 0\n")
     assert [each.works for each in probe(Home.open())] == [True]

@@ -36,6 +36,10 @@ class Pick(BaseModel):
     return_6m: int = Field(ge=-100, le=1000)
     return_12m: int = Field(ge=-100, le=1000)
 
+    def figures(self) -> dict[str, float]:
+        percents = self.confidence, self.return_1w, self.return_1m, self.return_3m, self.return_6m, self.return_12m
+        return {name: percent / 100 for name, percent in zip(("confidence", *HORIZONS), percents, strict=True)}
+
 
 class Ranking(BaseModel):
     outlook: Literal["bullish", "neutral", "bearish"]
@@ -114,8 +118,7 @@ def _take_ranking(panel: Panel, seat: Seat, offer: Offer, asked: Question[Rankin
     panel.outlooks[seat] = answer.value.outlook
     panel.picks[seat][: len(picks)] = list(picks)
     panel.pick_details[seat] = [
-        {name: getattr(pick, name) / 100 for name in ("confidence", *HORIZONS)}
-        | {"catalysts": vetted(pick.catalysts, asked)[0], "risks": vetted(pick.risks, asked)[0]}
+        pick.figures() | {"catalysts": vetted(pick.catalysts, asked)[0], "risks": vetted(pick.risks, asked)[0]}
         for pick in picks.values()
     ]
 

@@ -21,7 +21,9 @@ def panel_rows(panel: Panel, standing: Standing) -> pd.DataFrame:
     mood = divide(np.nansum(panel.scores, axis=2), (~np.isnan(panel.scores)).sum(axis=2))[taken]
     outlooks = np.select([mood >= OUTLOOK_FROM, mood <= -OUTLOOK_FROM], ["bullish", "bearish"], "neutral")
     return _voters(panel, days, places).assign(
-        **{name: grid[taken].round(4) for name, grid in standing._asdict().items()},
+        weight=standing.weight[taken].round(4),
+        picks_judged=standing.picks_judged[taken],
+        win_rate=standing.win_rate[taken].round(4),
         outlook=[
             panel.outlooks.get(seat) if seat in panel.pick_details else str(by_rules)
             for seat, by_rules in zip(seats, outlooks, strict=True)
