@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import tomllib
@@ -72,15 +71,6 @@ def test_init_writes_a_home_whose_commented_values_are_the_defaults_and_keeps_wh
     file.write_text("\n".join(lines))
     assert tomllib.loads(file.read_text())["limits"]
     assert Home.open().settings.model_dump() == written.settings.model_dump()
-
-
-def test_the_demo_fills_orders_in_a_home_of_its_own(home, swarm, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "environ", os.environ | {"SWARM_LLM_MODEL": "mine", "SWARM_BROKER": "alpaca"})
-    printed = swarm("demo", "--folder", tmp_path / "demo")
-    assert "synthetic" in printed and "rules only" in printed and not any(home.path.iterdir())
-    os.environ["SWARM_HOME"] = str(tmp_path / "demo")
-    assert len(swarm("show", "fills", "--json")) > 10
-    assert "not the demo's" in swarm("demo", "--folder", tmp_path, status=1)
 
 
 def test_outside_text_stays_text_in_the_terminal(capsys):

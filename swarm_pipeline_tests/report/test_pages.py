@@ -1,0 +1,172 @@
+import re
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.money import BrokerBalance
+from swarm_pipeline.report import numbers
+from swarm_pipeline.report.standing import Profit
+from swarm_pipeline.store.account_state import Halt, Snapshot, State
+from swarm_pipeline.store.accounts import AccountStore, DayEquity
+from swarm_pipeline.store.journal import Event
+from swarm_pipeline.store.tables.book import EQUITY, ORDERS
+from swarm_pipeline.store.tables.news import NEWS
+from swarm_pipeline.store.tables.options import CONDORS
+from swarm_pipeline.store.tables.quality import OUTAGES, VERDICTS
+from swarm_pipeline_tests.builders import held
+from swarm_pipeline_tests.report.conftest import FIRST, LAST, PAGES, client_of, fill_book
+
+NOON = datetime(2024, 12, 6, 12, tzinfo=calendar.NEW_YORK)
+
+
+@pytest.fixture
+def account(generated_home):
+    """Opened with $10,000, topped up with $5,000, and now worth $15,250.10."""
+    store = AccountStore(generated_home, "alpaca-paper")
+    balance = BrokerBalance(cash=Decimal("14150.10"), equity=Decimal("15250.10"), paid_in=15000, since=FIRST)
+    positions = [replace(held("SYN0001", 10, 110.0, stop=None), entry_price=100.0)]
+    snapshot = Snapshot(taken=NOON, market_open=True, balance=balance, positions=positions)
+    events = [
+        Event(NOON, "order", "Sending buy 10 SYN0001", "SYN0001", "order-1"),
+        Event(NOON, "fill", "Bought 10 SYN0001 at 100", "SYN0001", "order-1", {"price": 100.0, "quantity": 10}),
+        Event(NOON, "warning", "<b>100%</b> of something", None, None, {"said": "<i>so</i>"}),
+    ]
+    days = [DayEquity(FIRST, 9900, 9900, 10000), DayEquity(LAST, 15250.1, 14150.1, 15000)]
+    store.save(State(snapshot=snapshot), events, days)
+    return store
+
+
+@pytest.mark.parametrize(("preset", "own"), [("debate", "survived"), ("committee", "risk officer")])
+def test_every_page_works_for_each_way_of_agreeing(generated_home, read, preset, own):
+    fill_book(Home.open(preset=preset))
+    pages = {path: read(path) for path in PAGES}
+    assert own in pages["/analysts"] and all("synthetic" in text for text in pages.values())
+
+
+def test_no_page_writes_anything(generated_home, account, read):
+    fill_book(generated_home)
+
+    def files():  # SQLite's readers share an index of its log
+        kept = (each for each in generated_home.path.rglob("*") if each.is_file() and each.name != "swarm.db-shm")
+        return {each: each.stat().st_mtime_ns for each in kept}
+
+    before = files()
+    for path in (*PAGES, "/export/signals.csv"):
+        read(path)
+    assert files() == before
+
+
+def test_it_answers_only_reads_to_its_own_name_and_bad_input_gets_a_remedy(generated_home, read):
+    fill_book(generated_home)
+    client = client_of(generated_home.path)
+    assert client.get("/", headers={"Host": "localhost:8050"}).status_code == 200
+    assert client.get("/", headers={"Host": "example.com"}).status_code == 400
+    assert client.post("/").status_code == 405
+    for address, status, remedy in (
+        ("/?date=soon", 400, "Write it like"),
+        ("/?date=0001-01-01", 200, f"begins on {FIRST}"),
+        ("/portfolio?date=9999-12-31", 200, f"Portfolio {LAST}"),
+        ("/?book=../other", 400, "cannot name a book"),
+        ("/?book=other", 400, "The books are: swing-"),
+        ("/tickers/<b>", 400, "has not analysed <B>"),
+        ("/tickers?q=[", 200, "no such ticker"),
+        ("/portfolio?account=none", 400, "Choose from: replay"),
+        ("/journal?before=x", 400, "not the number of a row"),
+        ("/export/none.csv", 400, "Choose from"),
+        ("/none", 404, "no such page"),
+    ):
+        assert remedy in read(address, status)
+    for file in (generated_home.data / "bars").glob("*.parquet"):
+        file.write_text("damaged")
+    assert "Restore that folder" in read("/", 400)
+
+
+def test_outside_text_stays_text_and_only_web_links_are_followed(generated_home, store):
+    urls = ["javascript:alert(1)", " data:text/html,x", 'https://example.com/a?b="><i>']
+    rows = pd.DataFrame({"title": [f"<script>alert({n})</script>" for n in range(3)], "url": urls})
+    published = pd.Timestamp("2024-12-05 18:00Z")
+    store.upsert(NEWS, rows.assign(ticker="SYN0001", published=published, tone=0.5, relevance=1.0))
+    book = fill_book(generated_home)
+    book.store.upsert(ORDERS, book.store.read(ORDERS, FIRST, FIRST).assign(reason="=1+1"))
+    client = client_of(generated_home.path)
+    page = client.get("/tickers/SYN0001").text
+    assert page.count("&lt;script&gt;alert(") == 3 and "<i>" not in page
+    outside = [link for link in re.findall(r'href="([^"]*)"', page) if not re.match(r"[/#?]|http://127", link)]
+    assert outside == ["https://example.com/a?b=&#34;&gt;&lt;i&gt;"]
+    assert ",'=1+1," in client.get(f"/export/orders.csv?date={FIRST}").text
+
+
+def test_a_day_without_trades_says_what_stopped_them(generated_home, store, read):
+    store.upsert(VERDICTS, pd.DataFrame([{"date": LAST, "table": "bars", "passed": False, "reason": "low is zero"}]))
+    outage = {"date": LAST, "table": "news", "ticker": "*", "provider": "yahoo", "reason": "It timed out."}
+    store.upsert(OUTAGES, pd.DataFrame([outage]))
+    book = fill_book(generated_home, LAST, LAST)
+    page = read("/")
+    assert "No trades on this day" in page and "Blocked" in page and "No news from yahoo" in page
+    refused = book.store.read(ORDERS)
+    assert len(refused) and all(ticker in page.split("The gate refused")[1] for ticker in refused.ticker[:1])
+    assert "failed its checks (low is zero)" in page
+    assert len(refused) + sum(map(int, re.findall(r": (\d+) tickers?\.", page))) == len(book.tickers)
+
+
+def test_the_portfolio_prefers_the_account_and_nets_out_deposits(generated_home, account, read):
+    book = fill_book(generated_home)
+    account.set_halt(Halt(reason="by request", since=NOON), [])
+    page = read("/portfolio")
+    assert "The alpaca-paper account" in page and "no stop" in page and "halted: by request" in page
+    assert re.findall(r"(?:Total P&L|ealised) synthetic (\S+)", page) == ["+$250.10", "+$150.10", "+$100.00"]
+    assert re.findall(r"(?:Total P&L|ealised) synthetic (\S+)", read(f"/portfolio?date={FIRST}")) == [
+        "−$100.00",
+        "–",
+        "–",
+    ]
+    equity = book.store.read(EQUITY, LAST, LAST).equity[0]
+    assert f"Equity synthetic ${equity:,.2f}" in read("/portfolio?account=replay")
+    assert "has been halted" in read("/") and "Bought 10 SYN0001" in read("/tickers/SYN0001")
+
+
+def test_an_open_condor_counts_as_unrealised_and_modelled_quotes_label_every_page(generated_home, read):
+    book = fill_book(generated_home, FIRST, FIRST)
+    unrealised = r"Unrealised (?:[a-z]+ )+(\S+)"
+    before = re.search(unrealised, read("/portfolio"))[1]
+    strikes = {"long_put": 90.0, "short_put": 95.0, "short_call": 105.0, "long_call": 110.0}
+    row = {"date": FIRST, "ticker": "SPY", "status": "open", "opened": FIRST, "contracts": 2, "quotes": "modelled"}
+    book.store.upsert(CONDORS, pd.DataFrame([row | strikes | {"profit": 40.0}]))
+    page = read("/portfolio")
+    dollars = [Decimal(each.replace("−", "-").replace("$", "")) for each in (before, re.search(unrealised, page)[1])]
+    assert "90 / 95 / 105 / 110" in page and dollars[1] - dollars[0] == 40
+    assert all("These figures are modelled" in read(path) for path in PAGES)
+
+
+def test_the_journal_is_searched_and_shows_an_edit(generated_home, account, read):
+    assert "The chain is intact" in read("/journal") and "<b>100%</b>" in read("/journal?q=100%25")
+    followed = read("/journal?q=order-1&kind=fill")
+    assert "Bought 10" in followed and "Sending" not in followed
+    assert "No entry matches" in read(f"/journal?date={FIRST}")
+    with closing(sqlite3.connect(generated_home.data / "swarm.db")) as database, database:
+        database.execute("UPDATE journal SET summary = 'Bought 1' WHERE sequence = 2")
+    assert "The chain is broken synthetic Row 2 has been edited" in read("/journal")
+
+
+@given(st.floats(-1e9, 1e9), st.floats(-1e9, 1e9))
+def test_the_three_profits_add_up_as_they_are_printed(total, unrealised):
+    shown = [numbers.money(each, 2) for each in Profit.of(total, unrealised)]
+    whole, realised, rest = (Decimal(re.sub("[$,]", "", each).replace("−", "-")) for each in shown)
+    assert whole == realised + rest
+
+
+def test_numbers_read_as_a_trader_expects():
+    assert numbers.money(-1234.5, 2) == "−$1,234.50" and numbers.percent(0.0312, signed=True) == "+3.1%"
+    assert (
+        numbers.percent(-0.00001, signed=True) == "0.0%" and numbers.money(float("nan")) == numbers.price(None) == "–"
+    )
+    assert (numbers.price(0.01234), numbers.count(1200.0), numbers.compact(-2.5e9)) == ("0.0123", "1,200", "−2.50B")
