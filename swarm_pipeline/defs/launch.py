@@ -1,4 +1,4 @@
-"""Runs the analysis and execution jobs, for `swarm run` and `swarm backfill`."""
+"""Runs jobs for the commands: `swarm run`, `swarm backfill` and `swarm routine`."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -8,14 +8,16 @@ import dagster as dg
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import assemble, checks, cluster
 from swarm_pipeline.defs.decisions import ANALYSIS_JOB
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.defs.partitions import first_day
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.execution.session import Outcome
-from swarm_pipeline.research.routines import EXECUTION
+from swarm_pipeline.research.routines import EXECUTION, routines
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.trading import account_store
 from swarm_pipeline.sources.refresh import TABLES
 
 log = logging.getLogger(__name__)
@@ -81,6 +83,17 @@ def send(run: Run) -> list[Outcome]:
         result = job.execute_in_process(config, instance, tags={"swarm/book": run.book.name}, raise_on_error=False)
     _raise_failure(result)
     return list(result.output_for_node("send_orders"))
+
+
+def run_routine(home: Home, name: str) -> str:
+    """Returns how it went."""
+    if name not in (names := [each.name for each in routines(home) if each.work]):
+        raise SwarmError(f"There is no routine {name!r} to start by hand. Choose from {', '.join(names)}.")
+    with open_instance(home) as instance:
+        _raise_failure(assemble(home).resolve_job_def(name).execute_in_process(QUIET, instance, raise_on_error=False))
+    last = account_store(home).last_run(name)
+    assert last
+    return last.outcome
 
 
 def job_for(swarm: Mapping[str, Any]) -> dg.JobDefinition:

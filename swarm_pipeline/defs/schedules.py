@@ -35,7 +35,7 @@ def analysis_request(home: Home, day: date, attempt: int = 0, assets: list[dg.As
 
 def schedule_of(home: Home, routine: Routine) -> dg.ScheduleDefinition:
     @dg.schedule(
-        [f"{each.minute} {each.hour} * * *" for each in routine.times],
+        routine.cron,
         name=f"{routine.name}_schedule",
         job_name=routine.name,
         description=routine.description,

@@ -129,14 +129,18 @@ class PaperBroker:
         due = {each.client_id: each.order for each in kept.queue if each.fills_on <= day}
         kept.queue = [each for each in kept.queue if each.client_id not in due]
         broker.queue, broker._row = list[Order](due.values()), row
+        held = {ticker: holding.quantity for ticker, holding in ledger.holdings.items()}
         broker.finish_day(market_traded)
         for fill in ledger.fills:
+            left = held[fill.ticker] = held.get(fill.ticker, 0) + fill.action.sign * fill.quantity
             same = (name for name, order in due.items() if (order.ticker, order.reason) == (fill.ticker, fill.reason))
             due.pop(name := next(same, ""), None)
             verb = "Bought" if fill.action.sign > 0 else "Sold"
             summary = f"{verb} {fill.quantity} {fill.ticker} at {fill.price:g} on {day}, simulated ({fill.reason})."
             figures = {"quantity": fill.action.sign * fill.quantity, "price": fill.price, "fees": fill.fees}
-            self._records.note("fill", summary, fill.ticker, name or None, filled_at=day, **figures)
+            self._records.note(
+                "fill", summary, fill.ticker, name or None, filled_at=day, left=left, reason=fill.reason, **figures
+            )
         for name, order in due.items():
             self._records.note("cancel", f"The order in {order.ticker} lapsed unfilled on {day}.", order.ticker, name)
         ledger.fills.clear()

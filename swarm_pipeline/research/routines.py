@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.research import upkeep
+from swarm_pipeline.research import maintenance, upkeep, weekly
 
 ANALYSIS, EXECUTION, MONITOR = "analysis", "execution", "monitor"
 MONITOR_FROM = time(9, 0)  # early enough to lift a stop from before a split
@@ -15,6 +15,10 @@ REVIEW_BEFORE_CLOSE = timedelta(minutes=15)
 
 def on_trading_days(moment: datetime) -> bool:
     return calendar.is_trading_day(moment.date())
+
+
+def _always(_: datetime) -> bool:
+    return True
 
 
 def _before_the_close(moment: datetime) -> bool:
@@ -29,9 +33,15 @@ class Routine:
     applies: Callable[[datetime], bool] = on_trading_days
     # Its work, which says how it went. One that has this gets a job and a schedule of its name.
     work: Callable[[Home], str] | None = None
+    weekday: int | None = None  # 1 is Monday, and 7 Sunday
+
+    @property
+    def cron(self) -> list[str]:
+        return [f"{each.minute} {each.hour} * * {self.weekday % 7 if self.weekday else '*'}" for each in self.times]
 
     def moments(self, day: date) -> Iterator[datetime]:
-        return filter(self.applies, (datetime.combine(day, each, calendar.NEW_YORK) for each in sorted(self.times)))
+        times = sorted(self.times) if self.weekday in (None, day.isoweekday()) else []
+        return filter(self.applies, (datetime.combine(day, each, calendar.NEW_YORK) for each in times))
 
     def next_run(self, after: datetime) -> datetime:
         days = (after.date() + timedelta(days=ahead) for ahead in range(366))
@@ -51,4 +61,6 @@ def routines(home: Home) -> list[Routine]:
             _before_the_close,
             upkeep.review,
         ),
+        Routine("maintenance", "Verify, reconcile, compact and index.", (time(20),), _always, maintenance.maintain),
+        Routine("research", "Notes, the search and the week's insights.", (time(8),), _always, weekly.research, 7),
     ]

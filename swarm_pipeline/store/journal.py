@@ -17,8 +17,8 @@ from swarm_pipeline.store.database import connect
 from swarm_pipeline.store.delta import write_atomically
 
 Kind = Literal[
-    "decision", "refusal", "order", "cancel", "fill", "stop", "halt", "resume", "transfer", "state", "warning", "review",
-    "maintenance", "research", "proposal", "settings",
+    "decision", "refusal", "order", "cancel", "fill", "stop", "halt", "resume", "transfer", "state", "warning",
+    "review", "maintenance", "research", "proposal", "settings",
 ]  # fmt: skip
 
 METADATA = sa.MetaData()

@@ -30,7 +30,9 @@ def book_fills(records: Records, orders: list[BrokerOrder]) -> None:
             lot.price, lot.unconfirmed = price, order.updated
             summary = f"{'Bought' if order.sign > 0 else 'Sold'} {shares} {order.ticker} at {price:g} ({order.role})."
             figures = {"quantity": order.sign * shares, "price": price, "role": order.role, "order_id": order.id}
-            records.note("fill", summary, order.ticker, order.group, filled_at=order.updated, **figures)
+            records.note(
+                "fill", summary, order.ticker, order.group, filled_at=order.updated, left=lot.quantity, **figures
+            )
             state.counted_fills[order.id] = (counted + shares, dollars)
     state.counted_fills = {order.id: state.counted_fills.get(order.id, (0, 0.0)) for order in ours}
 

@@ -153,6 +153,7 @@ class Spreads:
         terms = f"a {'credit' if price < 0 else 'debit'} of {abs(price):g}"
         summary = f"{'Opened' if order.opens else 'Closed'} {count} of {lot.condor} for {terms}."
         figures = {"contracts": count, "price": price, "legs": signed, "order_id": row["id"]}
+        figures |= {"condor": str(lot.condor), "opens": order.opens, "left": -max(map(abs, lot.left))}
         self._records.note("fill", summary, lot.condor.ticker, order.client_id, filled_at=lot.filled, **figures)
 
     def _forget_empty(self) -> None:

@@ -1,6 +1,5 @@
 """Lessons from closed trades and failures. They are worded by rule from the records, so none is stored twice."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ import pandas as pd
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.options import SHARES
 from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.llm.question import one_line
 from swarm_pipeline.research.evaluation.basket import signed_shares
@@ -29,10 +29,11 @@ class _Fill(NamedTuple):
     day: date
     known: datetime
     shares: float  # negative when sold
-    left: float | None  # held afterwards; counting the fills would go wrong at a split
+    left: float  # held afterwards; counting the fills would go wrong at a split
     price: float
     fees: float
     reason: str
+    condor: str | None = None  # which counts as sold short at its credit
 
 
 def journalled(home: Home) -> list[Lesson]:
@@ -44,13 +45,17 @@ def journalled(home: Home) -> list[Lesson]:
         at, detail = datetime.fromisoformat(row["at"]), row["detail"]
         if row["kind"] == "order":
             reasons.setdefault(row["correlation"], detail.get("order", {}).get("reason", ""))
-        elif row["kind"] == "fill" and {"quantity", "price"} <= detail.keys():
+        elif row["kind"] == "fill" and "left" in detail:
             # A bracket's exits share the correlation of its entry.
             exit_leg = detail.get("role") if detail.get("role") in ("stop", "target") else None
             reason = exit_leg or detail.get("reason") or reasons.get(row["correlation"], "")
             day = date.fromisoformat(str(detail.get("filled_at", row["at"]))[:10])
-            figures = detail["quantity"], detail.get("left"), detail["price"], detail.get("fees", 0.0)
-            fills.append(_Fill(f"account {row['account']}", row["ticker"], day, at, *figures, reason))
+            shares, price = detail.get("quantity") or detail["contracts"], detail["price"]
+            side = -1 if detail.get("opens") else 1
+            figures = side * shares, detail["left"], side * price, detail.get("fees", 0.0)
+            fills.append(
+                _Fill(f"account {row['account']}", row["ticker"], day, at, *figures, reason, detail.get("condor"))
+            )
         elif _is_failure(row):
             text = one_line(row["summary"], LONGEST_FAILURE)
             failures.append(Lesson(at, "failure", f"account {row['account']}", row["ticker"], text))
@@ -104,15 +109,15 @@ def _replayed_fills(book: Book) -> Iterator[_Fill]:
 
 def _closed_trades(fills: Iterable[_Fill]) -> Iterator[Lesson]:
     """From flat to flat. Shares that were not bought here have no known cost, and so teach nothing."""
-    trades: dict[tuple[str, str], list[_Fill]] = defaultdict(list)
+    trades: dict[tuple[str, str], list[_Fill]] = {}
     for fill in fills:
-        key = fill.origin, fill.ticker
+        key = fill.origin, fill.condor or fill.ticker
         if fill.left == fill.shares:
             trades[key] = []
-        elif fill.left is not None and key not in trades:
+        elif key not in trades:
             continue
         trades[key].append(fill)
-        if not (sum(each.shares for each in trades[key]) if fill.left is None else fill.left):
+        if not fill.left:
             yield _trade_lesson(trades.pop(key))
 
 
@@ -120,15 +125,16 @@ def _trade_lesson(fills: list[_Fill]) -> Lesson:
     first, last = fills[0], fills[-1]
     cost = sum(abs(each.shares) * each.price for each in fills if each.shares * first.shares > 0)
     gain = -sum(each.shares * each.price + each.fees for each in fills) / cost if cost else 0.0
-    text = f"A {'long' if first.shares > 0 else 'short'} position {_outcome(gain)} {_span(first.day, last.day)}."
-    text += _why("Closed", last.reason) + _why("Opened", first.reason)
+    text = f"A {'long' if first.shares > 0 else 'short'} position {_outcome(gain)}"
+    text = f"An iron condor {_outcome(gain)} of its credit" if first.condor else text
+    text += f" {_span(first.day, last.day)}.{_why('Closed', last.reason)}{_why('Opened', first.reason)}"
     return Lesson(last.known, "trade", last.origin, last.ticker, text)
 
 
 def _closed_condors(book: Book) -> Iterator[Lesson]:
     for row in book.store.read(CONDORS, status=["closed"]).sort_values(list(CONDORS.key)).itertuples():
         kind = "A modelled" if row.quotes == "modelled" else "An"
-        text = f"{kind} iron condor {_outcome(row.profit / row.max_loss)} of its risk "
+        text = f"{kind} iron condor {_outcome(row.profit / (row.credit * SHARES * row.contracts))} of its credit "
         text += f"{_span(row.opened.date(), row.date.date())}.{_why('Closed', str(row.reason))}"
         yield Lesson(_close_of(row.date), "trade", f"book {book.name}", row.ticker, text)
 
