@@ -53,24 +53,23 @@ class Embedder:
         tokenizer, network = model_files(home)
 
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more threads only spin on texts this short
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
             self._network = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower one
             raise SwarmError(f"The model in {tokenizer.parent} is damaged ({error}). Replace its files.") from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._truncation = Truncation(MOST_TOKENS)
         with network.open("rb") as file:
             self.name = hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
     def __call__(self, text: str) -> NDArray[np.float32]:
         """The mean over its tokens, at unit length. In a padded batch it would depend on the other texts."""
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         inputs = {each.name: given[each.name] for each in self._network.get_inputs()}
         mean: NDArray[np.float32] = self._network.run(None, inputs)[0][0].mean(axis=0)
