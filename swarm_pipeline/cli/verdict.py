@@ -38,9 +38,7 @@ def print_summary(summary: Summary) -> None:
     )
     if summary.refusals:
         commonest = ", ".join(f"{each.rule} ({each.orders:,})" for each in summary.refusals[:3])
-        say(
-            f"Orders: {summary.orders_approved:,} approved and {summary.orders_refused:,} refused, most for {commonest}."
-        )
+        say(f"Orders: {summary.orders_approved:,} approved, {summary.orders_refused:,} refused, most for {commonest}.")
     for caveat in summary.caveats:
         say(f"Caveat: {caveat.text}")
 

@@ -19,7 +19,6 @@ import numpy as np
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.market.universe import stored_span
 from swarm_pipeline.research.audit.comparing import first_changes
 from swarm_pipeline.research.audit.copies import TREATMENTS, copy_home
 from swarm_pipeline.research.audit.outside import owners, watch
