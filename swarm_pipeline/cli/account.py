@@ -115,7 +115,8 @@ def flatten(preset: options.Preset = None) -> None:
         say(f"Left alone, as your own: {', '.join(theirs)}.")
     expected = account.expected_quantities()
     held = [ticker for ticker, position in account.positions.items() if position.managed]
-    if stuck := [each for each in held if expected[each] == account.positions[each].quantity]:
+    condors = [str(lot.condor) for lot in session.records.state.condors]
+    if stuck := [each for each in held if expected[each] == account.positions[each].quantity] + condors:
         why = session.clock.closed or "see the refusals above"
         raise SwarmError(f"Still held: {', '.join(stuck)} ({why}). Leave `swarm monitor` running to close them.")
     say(f"Orders to close {', '.join(held)} are working." if held else "No managed position is left.")

@@ -15,6 +15,7 @@ def audit(
     analysts: options.Analysts = None,
     days: Annotated[int, typer.Option(min=1, help="How many days to sample.")] = 4,
     seed: Annotated[int, typer.Option(min=0, help="Another seed samples other days.")] = 0,
+    force: options.Force = False,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -23,7 +24,8 @@ def audit(
     from swarm_pipeline.research import audit as research
     from swarm_pipeline.research.backtest import plan, prepare
 
-    run = plan(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end)
+    home = Home.open(tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
+    run = plan(home, start, end)
     with progress("Auditing"):
         prepare(run)
         found = research.audit(run, days, seed, workers)

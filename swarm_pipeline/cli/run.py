@@ -29,6 +29,7 @@ def run(
     preset: options.Preset = None,
     analysts: options.Analysts = None,
     book: options.BookName = None,
+    force: options.Force = False,
     execute: Annotated[bool, typer.Option("--execute", help="Decide today for the account, and send it.")] = False,
 ) -> None:
     """Decide one day: today or the next trading day, unless a date is given."""
@@ -36,7 +37,7 @@ def run(
     from swarm_pipeline.research.run import Run
     from swarm_pipeline.store.books import open_for_book
 
-    home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts)
+    home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
     if execute:
         _trade(home, day, book)
         return
@@ -127,12 +128,14 @@ def backfill(
     preset: options.Preset = None,
     analysts: options.Analysts = None,
     book: options.BookName = None,
+    force: options.Force = False,
 ) -> None:
     """Replay a range of days through Dagster, in one run. It never reaches a broker."""
     from swarm_pipeline.research.run import Run
     from swarm_pipeline.store.books import open_for_book
 
-    replay_days(Run(open_for_book(book, tickers=tickers, preset=preset, analysts=analysts), start, end, book))
+    home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
+    replay_days(Run(home, start, end, book))
 
 
 def replay_days(days: Run) -> None:
@@ -148,18 +151,21 @@ def replay_days(days: Run) -> None:
 
 
 def print_day(today: Run) -> None:
-    from swarm_pipeline.report.day import obstacles, orders_of, signals_of, silences, votes_of
+    from swarm_pipeline.report.day import obstacles, orders_of, signals_of, silences, trades, votes_of
 
     signals = signals_of(today.book, today.start)
     votes, orders = votes_of(today.book, today.start, signals), orders_of(today.book, today.start)
     title = f"Votes, the {VOTES_SHOWN} strongest of {len(votes)}" if len(votes) > VOTES_SHOWN else "Votes"
     say()
-    print_rows(votes.head(VOTES_SHOWN), title=title)
-    for line in silences(signals):
-        say(line)
+    if trades(today.book, "day"):
+        say("Day mode votes through the day. `swarm show intraday_votes` lists each vote.")
+    else:
+        print_rows(votes.head(VOTES_SHOWN), title=title)
+        for line in silences(signals):
+            say(line)
     for status, columns in (("approved", ["stop", "target", "reason"]), ("refused", ["reason"])):
         if len(rows := orders[orders.status == status]):
             say()
             print_rows(rows[["ticker", "action", "quantity", "price", *columns]], title=f"Orders {status}")
-    if orders.empty:
+    if orders.empty and not (today.live and today.style.trader):  # whose orders are yet to be chosen
         say(" ".join(["No orders.", *obstacles(today.book, today.start, votes, orders)]))

@@ -20,6 +20,7 @@ def search(
     folds: Annotated[
         int, typer.Option(min=1, help="How many times to choose on the past and try on what follows.")
     ] = 4,
+    force: options.Force = False,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -30,7 +31,8 @@ def search(
     from swarm_pipeline.research.backtest import plan, prepare
 
     wanted = _parse(choices)
-    run = plan(Home.open(tickers=tickers, preset=preset, analysts=analysts), start, end)
+    home = Home.open(tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
+    run = plan(home, start, end)
     if not as_json:
         announce(run)
     with progress("Searching"):

@@ -6,10 +6,10 @@ from datetime import date
 
 from swarm_pipeline.consensus.result import Opinion
 from swarm_pipeline.core.account import Account
+from swarm_pipeline.core.quote import Amended
 from swarm_pipeline.core.settings.day import DaySettings
 from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.decision.decide import Decision, Today, decide
-from swarm_pipeline.market.intraday.moment import Unquoted
 from swarm_pipeline.market.intraday.view import IntradayView
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.intraday import BAR_MINUTES
@@ -49,4 +49,4 @@ def once_a_day(opinions: Mapping[str, Opinion], entered: Collection[str], may_en
 def go_flat(day: date, account: Account, limits: Limits, tickers: Collection[str]) -> Decision:
     """Closes what is held of `tickers`."""
     nothing = Opinion(0.0, 0.0, 0, weight=0.0, reason=FLAT)
-    return decide(Today(Unquoted(day), dict.fromkeys(tickers, nothing)), account, limits)
+    return decide(Today(Amended(day, None), dict.fromkeys(tickers, nothing)), account, limits)

@@ -11,6 +11,7 @@ from swarm_pipeline.execution.alerts import alert
 from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.research.routines import ANALYSIS, EXECUTION, MONITOR, MONITOR_FROM, Routine, routines
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.styles import schedules_trade
 from swarm_pipeline.research.trading import account_store, broker_clock
 from swarm_pipeline.research.upkeep import is_watched
 from swarm_pipeline.sources.refresh import TABLES
@@ -23,7 +24,7 @@ _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "
 
 
 def trades(home: Home) -> bool:
-    return home.settings.execution.enabled and bool(home.settings.tickers)
+    return schedules_trade(home.settings)
 
 
 def analysis_request(home: Home, day: date, attempt: int = 0, assets: list[dg.AssetKey] | None = None) -> dg.RunRequest:

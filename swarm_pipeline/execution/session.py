@@ -3,8 +3,10 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action, Order, Refusal
 from swarm_pipeline.core.quote import Amended, Market
@@ -46,15 +48,22 @@ class Session:
         self.look()
         halt = self.records.store.halt()
         if not (halt and halt.flatten and not self.clock.closed):
-            return self.settle()
+            return self._end_day_trades() + self.settle() + self._tend_condors(None)
 
         def due() -> list[str]:
             positions = self.broker.account().positions.values()
             return [p.ticker for p in positions if p.managed and (halt.flatten == "everything" or p.stop is None)]
 
         outcomes = self.close(dict.fromkeys(due(), f"flatten: {halt.reason}"))
-        outcomes += self.settle()
-        if not due() and self.records.store.halt() == halt:
+        everything = f"flatten: {halt.reason}" if halt.flatten == "everything" else None
+        outcomes += self._end_day_trades() + self.settle() + self._tend_condors(everything)
+        if (
+            not due()
+            and not (
+                everything and any(min(lot.held.legs.values(), default=0) < 0 for lot in self.records.state.condors)
+            )
+            and self.records.store.halt() == halt
+        ):
             done = Event(self.records.now(), "state", "Nothing is left to flatten.")
             self.records.set_halt(halt.model_copy(update={"flatten": None}), done)
         return outcomes
@@ -122,6 +131,24 @@ class Session:
         """For orders that may rightly be repeated on one day."""
         labels = (f"{stem}{number}" for number in range(1, 10_000))
         return next(each for each in labels if not any(self.broker.was_sent(self._id(wish, each)) for wish in wishes))
+
+    def _end_day_trades(self) -> list[Outcome]:
+        """Day mode's positions go before the close, or at the next open if that was missed."""
+        state, now = self.records.state, self.clock.now
+        if not state.day_trades or self.clock.closed:
+            return []
+        held, flat = self.broker.account().expected_quantities(), timedelta(minutes=self.home.settings.day.flat)
+        state.day_trades = {t: day for t, day in state.day_trades.items() if day == now.date() or t in state.lots}
+        late = now >= calendar.market_hours(self.clock.day)[1] - flat
+        due = [t for t, day in state.day_trades.items() if t in held and (late or day < now.date())]
+        return self.close(dict.fromkeys(due, "flat before the close" if late else "a day trade was left overnight"))
+
+    def _tend_condors(self, flatten: str | None) -> list[Outcome]:
+        if not self.records.state.condors:
+            return []
+        from swarm_pipeline.execution.condors import CondorDesk  # and with it the option pricing
+
+        return CondorDesk(self).tend(flatten)
 
     def _reduce(
         self, wishes: Sequence[Wish], label: str, named: Collection[str], basis: Mapping[str, Any]

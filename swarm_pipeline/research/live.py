@@ -22,6 +22,8 @@ from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.portfolio.targets import Wish
 from swarm_pipeline.research.replay import Adviser
 from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.styles import schedules_trade
+from swarm_pipeline.research.traders import require_alpaca, trader_of
 from swarm_pipeline.research.trading import session_for
 from swarm_pipeline.store.account_state import Plan
 from swarm_pipeline.store.books import Book
@@ -32,7 +34,22 @@ from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import VERDICTS
 
 # An order that was refused for these alone may pass a few minutes later.
-PASSING = frozenset({"clock", "data", "ticker_data", "price", "spread", "account", "halted", "opposite_side"})
+PASSING = frozenset(
+    {
+        "clock",
+        "data",
+        "ticker_data",
+        "price",
+        "spread",
+        "account",
+        "halted",
+        "opposite_side",
+        "chain",
+        "quotes",
+        "delta",
+        "unfilled",
+    }
+)
 
 
 def require_live(day: date, clock: Clock) -> None:
@@ -49,6 +66,8 @@ def decide_live(run: Run) -> None:
     """It only reads the broker. The book's row in `decisions` is written last, and freezes the day."""
     if run.start in run.book.frozen_days():
         return
+    if run.style.trader:
+        require_alpaca(run.home)
     day, book = run.start, run.book
     with session_for(run.home) as session:
         session.look()
@@ -79,15 +98,22 @@ def rehearse(run: Run) -> pd.DataFrame:
     """The orders that the day's stored consensus would give for the lasting account. Nothing is frozen or sent."""
     with session_for(run.home) as session:
         session.look()
-    return order_rows([_decide(run, session)[0]])
+    trader = trader_of(run.home)
+    return trader.rehearse(run, session) if trader else order_rows([_decide(run, session)[0]])
 
 
 def execute(home: Home, book: Book, day: date, *, scheduled: bool = False) -> list[Outcome]:
     """Send the day's frozen orders. Each passes the gate again, on the account and the quotes of this moment."""
-    if scheduled and not (home.settings.execution.enabled and home.settings.tickers):
+    if scheduled and not schedules_trade(home.settings):
         raise SwarmError("Schedules trade only with execution.enabled = true and a list of tickers in swarm.toml.")
     orders = book.store.read(ORDERS, day, day, status=["approved"]).sort_values("sequence")
-    wishes = [Wish(row.ticker, Action(row.action), int(row.quantity), row.reason) for row in orders.itertuples()]
+    trader = trader_of(home)
+    own_way = trader.prepare(Run(home, day, day, book.name, live=True)) if trader else None
+    wishes = (
+        []
+        if own_way
+        else [Wish(row.ticker, Action(row.action), int(row.quantity), row.reason) for row in orders.itertuples()]
+    )
     with session_for(home) as session:
         outcomes = watch(session, need_balance=False)
         require_live(day, session.clock)
@@ -99,6 +125,9 @@ def execute(home: Home, book: Book, day: date, *, scheduled: bool = False) -> li
             )
         if scheduled and session.clock.now.time() > (deadline := home.settings.execution.deadline):
             raise SwarmError(f"It is past {deadline:%H:%M}, so the decision is stale and is not sent.")
+        if own_way:
+            plan.attempted = session.clock.now
+            return outcomes + _note_progress(plan, own_way(session))
         held = [ticker for ticker, position in session.broker.account().positions.items() if position.managed]
         market = checked_market(home, [*held, *orders.ticker], day)
         session.records.state.true_ranges = {each: atr for each in held if (atr := market.quote(each).atr)}
@@ -113,8 +142,12 @@ def execute(home: Home, book: Book, day: date, *, scheduled: bool = False) -> li
             provenance=plan.provenance,
             table_versions=plan.table_versions,
         )
-        plan.finished = not any(each.rules and PASSING.issuperset(each.rules) for each in sent)
-    return outcomes + sent
+        return outcomes + _note_progress(plan, sent)
+
+
+def _note_progress(plan: Plan, sent: list[Outcome]) -> list[Outcome]:
+    plan.finished = not any(each.rules and PASSING.issuperset(each.rules) for each in sent)
+    return sent
 
 
 def checked_market(home: Home, tickers: Collection[str], day: date) -> Market:
@@ -134,6 +167,8 @@ def _decide(run: Run, session: Session) -> tuple[Decision, Adviser]:
     if stored.empty:
         raise SwarmError(f"The book has no consensus on {run.start}. Materialise that asset first.")
     adviser = run.adviser(run.view, Consensus.from_rows(stored, run.days, run.tickers))
+    if run.style.trader:  # its orders are chosen as they are sent
+        return Decision(run.start), adviser
     market = _market(run.home, Store(run.home.data, run.versions), [*run.tickers, *account.positions], run.start)
     return decide(Today(market, adviser(0, account)), account, run.home.settings.limits), adviser
 

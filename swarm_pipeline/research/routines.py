@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research import maintenance, upkeep, weekly
+from swarm_pipeline.research.traders import trader_of
 
 ANALYSIS, EXECUTION, MONITOR = "analysis", "execution", "monitor"
 MONITOR_FROM = time(9, 0)  # early enough to lift a stop from before a split
@@ -49,11 +50,13 @@ class Routine:
 
 
 def routines(home: Home) -> list[Routine]:
+    trader = trader_of(home)
     return [
         Routine("prefetch", "Filings, bars, and the answers that rest only on them.", (time(7),), work=upkeep.prefetch),
         Routine(MONITOR, "Stops, trails, loss limits and reconciliation, until the close.", (MONITOR_FROM,)),
         Routine(ANALYSIS, "From sources to validated orders.", (calendar.CUT_OFF,)),
         Routine(EXECUTION, "Sends the day's orders.", (home.settings.execution.start,)),
+        *(trader.routines(home) if trader else ()),
         Routine(
             "review",
             "Exits, profit and the day's record.",

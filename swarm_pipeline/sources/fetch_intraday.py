@@ -1,5 +1,6 @@
 """Fetches five-minute bars: each finished day once, and today's whenever it is asked."""
 
+from collections.abc import Iterable
 from datetime import date
 
 import pandas as pd
@@ -9,7 +10,7 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.settings.sources import Provider
 from swarm_pipeline.sources.fetch_log import FetchLog
 from swarm_pipeline.sources.fetching import Need, Report, Source, last_finished_day
-from swarm_pipeline.sources.intraday import store_intraday
+from swarm_pipeline.sources.intraday import BAR, store_intraday
 from swarm_pipeline.sources.providers import EITHER_PROVIDER, in_turn, usable
 from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
 
@@ -36,7 +37,8 @@ def fetch(need: Need) -> Report:
             report.ingested.append(
                 store_intraday(need.store, _unimported(need, pd.concat(arrived.values()), start), provider)
             )
-        log.record({ticker: (start, min(last, final)) for ticker in arrived if start <= final})
+        complete = min(final, _last_complete_day(arrived.values()))
+        log.record({ticker: (start, complete) for ticker in arrived if start <= complete})
         return failed | dict.fromkeys(
             frames.keys() - arrived.keys(), SwarmError(f"{provider.title()} has no five-minute bars for those days")
         )
@@ -48,6 +50,16 @@ def fetch(need: Need) -> Report:
         INTRADAY_BARS, usable(need.home, need.home.settings.sources.bars), spans, from_provider, lacking_since
     )
     return report
+
+
+def _last_complete_day(frames: Iterable[pd.DataFrame]) -> date:
+    """By the bars themselves, as a provider can lag and this machine's clock can be wrong."""
+    latest = max((rows.start.max().astimezone(calendar.NEW_YORK) for rows in frames), default=None)
+    if latest is None:
+        return date.min
+    day: date = latest.date()
+    whole = not calendar.is_trading_day(day) or latest + BAR >= calendar.market_hours(day)[1]
+    return day if whole else calendar.shift(day, -1)
 
 
 def _unimported(need: Need, rows: pd.DataFrame, start: date) -> pd.DataFrame:

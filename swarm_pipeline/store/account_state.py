@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from swarm_pipeline.core.account import Position
+from swarm_pipeline.core.condors import Condor, HeldCondor, Legs
 from swarm_pipeline.core.money import Balance
 
 
@@ -49,6 +50,38 @@ class Lot(BaseModel):
     split: Split | None = None
 
 
+class SentOrder(BaseModel):
+    client_id: str
+    opens: bool
+    sent: datetime
+
+
+class CondorLot(BaseModel):
+    """A condor of ours, from when its opening order is about to be sent."""
+
+    condor: Condor
+    contracts: int
+    credit: float
+    opened: date
+    left: list[int] = [0, 0, 0, 0]  # signed contracts of each leg
+    order: SentOrder | None = None  # until it has finished and its fills are counted
+    filled: datetime | None = None
+    tries: int = 0  # at closing it
+    urgent_tries: int = 0  # of those, the ones that were not for a profit
+    users_shares: float = 0.0  # of the underlying, when last seen
+    assigned: int = 0  # shares that a leg turned into, still to be closed
+
+    @property
+    def legs(self) -> Legs:
+        return {leg: count for leg, count in zip(self.condor, self.left, strict=True) if count}
+
+    @property
+    def held(self) -> HeldCondor:
+        """While it is being opened, all of it counts."""
+        legs = self.condor.legs(self.contracts) if self.order and self.order.opens else self.legs
+        return HeldCondor(self.condor, self.contracts, self.credit, self.opened, legs)
+
+
 class Baselines(BaseModel):
     """The equity from which losses are measured. Money paid in or out moves them all."""
 
@@ -82,6 +115,8 @@ class State(BaseModel):
     warned: dict[str, date] = {}  # what has been said once today
 
     lots: dict[str, Lot] = {}
+    condors: list[CondorLot] = []
+    day_trades: dict[str, date] = {}  # the tickers that day mode entered, and when
     users_shares: dict[str, float] = {}
     orders_since: datetime | None = None  # every earlier order of ours is finished and counted
     counted_fills: dict[str, tuple[int, float]] = {}  # shares and dollars, by the broker's order id

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 import requests
@@ -77,6 +78,20 @@ class Api:
             query = {"symbols": ",".join(batch), "feed": self._settings.quote_feed}
             found |= self._retried(lambda query=query: self.data.get("/stocks/snapshots", query))  # type: ignore[misc]
         return found
+
+    def option_snapshots(self, path: str, query: Json) -> Json:
+        """By contract symbol, from the best feed that the plan includes."""
+        found: Json = {}
+        cursor: Json = {}
+        while True:
+            page = self._retried(
+                partial(
+                    self.data.get, f"/options/snapshots{path}", query | cursor | {"limit": 1000}, api_version="v1beta1"
+                )
+            )
+            found |= page["snapshots"] or {}
+            if not page.get("next_page_token") or cursor == (cursor := {"page_token": page["next_page_token"]}):
+                return found
 
     def submit(self, order: OrderRequest) -> Json:
         """After an unclear answer it asks whether the order arrived. A repeat has the same id, so it cannot double."""

@@ -31,39 +31,41 @@ class AlpacaBroker:
     def __init__(self, home: Home, endpoint: Endpoint, records: Records) -> None:
         self._settings, self._records, self._exits_only = home.settings, records, endpoint.exits_only
         self.api = api.Api(endpoint, home.settings.execution)
-        self._mirror = Mirror(self.api, records, Store(home.data), home.settings.tickers)
-        self._protection = Protection(self.api, self._mirror, records, home.settings)
+        self.mirror = Mirror(self.api, records, Store(home.data), home.settings.tickers)
+        self._protection = Protection(self.api, self.mirror, records, home.settings)
         self._assets: dict[str, api.Json | None] = {}
         self._spreads: dict[str, float] = {}
         self._sent: set[str] = set()
         self._unread = False  # whether something has been sent since the orders were last read
 
     def clock(self) -> Clock:
-        return self._mirror.read_clock()
+        return self.mirror.read_clock()
 
     def look(self) -> Clock:
-        self._mirror.look()
+        self.mirror.look()
         self._unread = False
-        return self._mirror.clock
+        return self.mirror.clock
 
     def account(self, named: Collection[str] = ()) -> Account:
-        account = self._mirror.account(named)
+        account = self.mirror.account(named)
         return replace(account, halted=account.halted or self._exits_only)
 
     def was_sent(self, client_id: str) -> bool:
-        return client_id in self._sent or any(order.client_id == client_id for order in self._mirror.orders)
+        return client_id in self._sent or any(order.client_id == client_id for order in self.mirror.orders)
+
+    def entry_problem(self) -> str | None:
+        closing = self.mirror.closes - self._records.now() < LAST_ENTRY
+        return self.mirror.clock.closed or ("the market is about to close" if closing else None)
 
     def preflight(self, entries: Mapping[str, Action], market: Market, decided_at: Mapping[str, float]) -> Market:
-        problem = market.problem or self._mirror.clock.closed
-        if not problem and self._mirror.closes - self._records.now() < LAST_ENTRY:
-            problem = "the market is about to close"
+        problem = market.problem or self.entry_problem()
         try:
             return Amended(market.date, problem, {} if problem else self._quotes(entries, market, decided_at), market)
         except BrokerDown as error:
             return Amended(market.date, f"there are no live quotes: {error}", under=market)
 
     def submit(self, approval: Approval, label: str = MANUAL) -> None:
-        order, clock = redeem(approval), self._mirror.clock
+        order, clock = redeem(approval), self.mirror.clock
         if clock.closed:
             raise Rejected(clock.closed)
         name = client_id(clock.day, order.ticker, order.action, label)
@@ -83,27 +85,27 @@ class AlpacaBroker:
     def tighten_stop(self, ticker: str, stop: float) -> None:
         """The broker's order follows at the next `settle`."""
         lot = self._records.state.lots.get(ticker)
-        if lot and not (lot.split and lot.split.seen.date() == self._mirror.clock.day):
+        if lot and not (lot.split and lot.split.seen.date() == self.mirror.clock.day):
             lots.tighten(lot, stop)
 
     def release(self, tickers: Collection[str]) -> None:
-        working = [each for each in self._mirror.working() if each.ticker in tickers and each.role != "reduction"]
+        working = [each for each in self.mirror.working() if each.ticker in tickers and each.role != "reduction"]
         self._protection.cancel(working, "its shares are to be reduced, and what stays gets a new stop")
 
     def settle(self) -> dict[str, str]:
         if self._unread:
             self.look()
-        before = self._mirror.orders
+        before = self.mirror.orders
         unprotected = self._protection.settle()
-        if self._mirror.orders is not before:
+        if self.mirror.orders is not before:
             self.look()
         return unprotected
 
     def adopt(self, ticker: str) -> None:
         """The user's exits on it give way to ours, and their stop is kept as the level."""
         state, position = self._records.state, self.account([ticker]).positions[ticker]
-        theirs = [each for each in self._mirror.working(ticker, ours=False) if each.sign * position.quantity < 0]
-        lot = state.lots.setdefault(ticker, Lot(marked=self._mirror.clock.day))
+        theirs = [each for each in self.mirror.working(ticker, ours=False) if each.sign * position.quantity < 0]
+        lot = state.lots.setdefault(ticker, Lot(marked=self.mirror.clock.day))
         lot.quantity, lot.price, lot.entry_price = int(position.quantity), position.price, position.entry_price
         state.users_shares[ticker] = round(position.quantity - lot.quantity, 9)
         for order in theirs:
@@ -117,7 +119,7 @@ class AlpacaBroker:
         for _ in range(10 if theirs else 0):
             api.pause(0.5)
             self.look()
-            if not {each.id for each in theirs} & {each.id for each in self._mirror.working(ticker, ours=False)}:
+            if not {each.id for each in theirs} & {each.id for each in self.mirror.working(ticker, ours=False)}:
                 break
 
     def _limit(self, entry: Entry) -> float:
@@ -143,7 +145,7 @@ class AlpacaBroker:
     def _quotes(
         self, entries: Mapping[str, Action], market: Market, decided_at: Mapping[str, float]
     ) -> dict[str, Quote]:
-        quotes, today = {}, self._mirror.clock.day
+        quotes, today = {}, self.mirror.clock.day
         for ticker, action in entries.items():
             problem = listing_problem(self._asset(ticker), action)
             if lots.paused(self._records.state.lots.get(ticker), today):

@@ -92,7 +92,7 @@ def match_positions(records: Records, positions: Mapping[str, Position], today: 
             lot.unconfirmed = None
             if position and lot.quantity and held != expected:
                 _follow_split(records, lot, position, expected, today)
-            if (own := _clipped(lot.quantity, held)) != lot.quantity:
+            if (own := clipped(lot.quantity, held)) != lot.quantity:
                 summary = f"The broker shows {held:g} {ticker}, and {lot.quantity} were ours. Going by the broker."
                 records.note("warning", summary, ticker)
                 lot.quantity = own
@@ -131,5 +131,5 @@ def _split_today(lot: Lot, today: date) -> bool:
     return bool(lot.split and lot.split.seen.date() == today)
 
 
-def _clipped(own: int, held: float) -> int:
+def clipped(own: int, held: float) -> int:
     return int(math.copysign(min(abs(own), int(abs(held))), own)) if own * held > 0 else 0

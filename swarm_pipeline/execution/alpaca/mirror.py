@@ -27,6 +27,7 @@ class Mirror:
     def __init__(self, api: Api, records: Records, data: Store, tickers: Collection[str]) -> None:
         self._api, self._records, self._data, self._tickers = api, records, data, tickers
         self.orders: list[BrokerOrder] = []  # ours since the oldest that is unfinished, and the user's open ones
+        self.options: dict[str, float] = {}  # signed contracts, by symbol
         self._open_rows: list[Json] = []
         self._positions: dict[str, Position] = {}
         self._balance: BrokerBalance | None = None
@@ -57,6 +58,7 @@ class Mirror:
             rows = self._api.get("/positions")
             self._positions = {each.ticker: each for each in map(self._position, _of_class(rows, options=False))}
             options = [replace(self._position(row), ticker=row["symbol"]) for row in _of_class(rows, options=True)]
+            self.options = {each.ticker: each.quantity for each in options}
             self._open_rows = list(self._api.orders("open"))
         self.read_orders()
         lots.match_positions(self._records, self._positions, today, not self.clock.closed)
@@ -153,12 +155,13 @@ class Mirror:
             for o in self.orders
             if o.working
         ]
+        ours = {leg.symbol for lot in self._records.state.condors for leg in lot.held.legs}
         return Snapshot(
             taken=self.clock.now,
             market_open=not self.clock.closed,
             balance=balance,
             positions=list(self._holdings()),
-            options=options,
+            options=[replace(each, managed=each.ticker in ours) for each in options],
             orders=orders,
         )
 

@@ -78,7 +78,7 @@ class Spreads:
 
     def match_positions(self) -> None:
         """A leg that the broker no longer shows is gone. Shares that came with that were assigned, and are ours."""
-        state, shown = self._records.state, dict(self._mirror.options)
+        state, shown = self._records.state, self._mirror.options
         for lot in self.lots:
             ticker, before = lot.condor.ticker, lot.legs
             if not lot.order and (not lot.filled or self._mirror.clock.now - lot.filled > POSITION_LAG):

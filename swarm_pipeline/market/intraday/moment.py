@@ -1,9 +1,5 @@
 """One moment's slice of the intraday view, in the form that `decide` reads."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
-
 from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.market.day import MarketDay, MarketDays
 from swarm_pipeline.market.health import failed_checks
@@ -45,17 +41,3 @@ class MarketMoment:
         volume = quote.average_volume if quote.average_volume is not None or dollars != dollars else dollars / price
         fresh = moments.idle_bars.item(cell) <= IDLE_BARS_ALLOWED
         return quote._replace(price=price, priced_on=self.date, fresh=fresh, average_volume=volume)
-
-
-@dataclass(frozen=True)
-class Unquoted:
-    """A market of which nothing is known, as the way out needs no price."""
-
-    date: date
-    problem: str | None = "nothing is quoted"
-
-    def quote(self, ticker: str) -> Quote:
-        return Quote(ticker)
-
-    def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
-        return [0.0] * len(others)

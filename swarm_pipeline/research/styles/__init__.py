@@ -21,6 +21,10 @@ def style_of(settings: Settings) -> Style:
     return style
 
 
+def schedules_trade(settings: Settings) -> bool:
+    return settings.execution.enabled and (bool(settings.tickers) or not style_of(settings).needs_tickers)
+
+
 def source_kinds(settings: Settings, roster: Sequence[Scorecard]) -> list[Kind]:
     """The style's, and any other that an analyst reads."""
     read, usual = {table for analyst in roster for table in analyst.sources}, style_of(settings).kinds

@@ -42,6 +42,8 @@ class Condors(Style):
     priced_by = "options"
     tables = (CONDORS,)
     accounts = CondorAccounts
+    trader = "condor"
+    needs_tickers = False
 
     def universe(self, home: Home) -> tuple[str, ...]:
         return (home.settings.condor.underlying,)
@@ -61,7 +63,8 @@ class Condors(Style):
         return calendar.shift(bars[0], self.warm_up_days), bars[1]
 
     def require_prices(self, run: Run) -> None:
-        if not self.span(Store(run.home.data), run.tickers):
+        """A live order has live quotes."""
+        if not (run.live or self.span(Store(run.home.data), run.tickers)):
             raise SwarmError(f"There are neither option chains nor bars for {run.tickers[0]}. {HOW_TO_GET_CHAINS}")
 
     def require_days(self, run: Run) -> None:

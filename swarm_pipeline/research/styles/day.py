@@ -42,10 +42,11 @@ class DayTrading(Style):
     warm_up_days = 0
     tables = (INTRADAY_VOTES, DAY_TRADES)
     accounts = DayAccounts
+    trader = "day"
 
     def require_prices(self, run: Run) -> None:
         """The bars of a day that has not ended may be still to come."""
-        if run.end < calendar.current_day():
+        if not run.live and run.end < calendar.current_day():
             super().require_prices(run)
 
     def replay(self, run: Run, view: MarketView, adviser: Adviser, signals: Iterable[Signals]) -> Replay:

@@ -91,7 +91,7 @@ def test_an_empty_split_column_lists_nothing(store, tmp_path):
     assert "split basis is unknown" in notes[0]
 
 
-@pytest.mark.parametrize(("every", "message"), [("30min", "several bars a day"), ("W-MON", "weekly or monthly")])
+@pytest.mark.parametrize(("every", "message"), [("30min", "bars of 30 minutes"), ("W-MON", "weekly or monthly")])
 def test_only_daily_bars_are_taken_and_a_refusal_stores_nothing(store, tmp_path, every, message):
     STOCK.to_csv(tmp_path / "A.csv", index=False)
     STOCK.assign(date=pd.date_range("2024-01-02 09:30", periods=40, freq=every)).to_csv(tmp_path / "B.csv", index=False)

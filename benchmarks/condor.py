@@ -1,0 +1,74 @@
+"""Times choosing a condor from a large chain, and ten years of modelled condors."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from datetime import date, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from swarm_pipeline.core.account import Account
+from swarm_pipeline.core.options import Contract, OptionMarket
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.decision.condor import decide_condor
+from swarm_pipeline.market.options.modelled import ModelledChain
+from swarm_pipeline.market.options.quoted import QuotedChain
+from swarm_pipeline.risk.condor_gate import CondorAccount
+from swarm_pipeline.sources.generator import generate
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.options import OPTION_CHAINS
+
+DAY = date(2024, 9, 12)
+
+
+def choose() -> None:
+    """The chain has no deltas, so each is worked out from its quote."""
+    model, expiries = ModelledChain(DAY, 560, 17), [DAY + timedelta(days=days) for days in range(1, 61, 2)]
+    contracts = [Contract("SPY", e, right, k) for e in expiries for right in ("put", "call") for k in range(420, 670)]
+    rows = pd.DataFrame([(*each, *model.quote(each)) for each in contracts], columns=[*Contract._fields, "bid", "ask"])
+    rows, book = OPTION_CHAINS.conform(rows), CondorAccount(Account(100_000, 100_000), (), 3)
+    started = time.process_time()
+    market = OptionMarket(DAY, QuotedChain("SPY", DAY, rows), fresh=True)
+    (approval,) = decide_condor(market, None, book, Settings(condor={"skip_vote": True})).approvals
+    print(f"{len(rows):,} rows: {time.process_time() - started:.3f} CPU s to choose {approval.order.reason}")
+
+
+def backtest(home: Path, *options: str) -> None:
+    command = [
+        sys.executable,
+        "-m",
+        "swarm_pipeline",
+        "backtest",
+        "--preset",
+        "condor",
+        "--out",
+        home / "out",
+        *options,
+    ]
+    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(
+        command, env=os.environ | {"SWARM_HOME": str(home), "SWARM_OFFLINE": "1"}, check=True, capture_output=True
+    )
+    wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    summary = json.loads((home / "out/summary.json").read_text())
+    print(
+        f"{summary['start']} to {summary['end']} {' '.join(options)}: {summary['statistics']['trades']} condors in "
+        f"{wall:.1f} s, {sum(used[:2]) - sum(before[:2]):.1f} CPU s"
+    )
+
+
+def main() -> None:
+    choose()
+    with TemporaryDirectory() as folder:
+        generate(Store(Path(folder) / "data"), tickers=2, days=2520 + 63, seed=1)
+        backtest(Path(folder))
+        backtest(Path(folder), "--force")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Times a year of day mode on 20 tickers, as the whole command."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.market.intraday.bars import bars_in
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.intraday import INTRADAY_BARS, TIMES
+
+TICKERS = 20
+
+
+def random_walks() -> pd.DataFrame:
+    days = calendar.trading_days(date(2024, 1, 1), date(2024, 12, 31)).tolist()
+    slots = pd.DataFrame([(day, at) for day in days for at in TIMES[: bars_in(day)]], columns=["date", "time"])
+    random, frames = np.random.default_rng(1), []
+    for number in range(TICKERS):
+        path = 100 * np.exp(random.normal(0, 0.002, len(slots) + 1).cumsum())
+        ends, wick = np.stack([path[:-1], path[1:]]), 1 + random.uniform(0, 0.001, len(slots))
+        prices = {"open": ends[0], "high": ends.max(axis=0) * wick, "low": ends.min(axis=0) / wick, "close": ends[1]}
+        frames.append(slots.assign(ticker=f"T{number}", volume=random.uniform(5e4, 2e5, len(slots)), **prices))
+    return pd.concat(frames).assign(source="file")
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        home, bars = Path(folder), random_walks()
+        Store(home / "data").replace(INTRADAY_BARS, bars)
+        # Random walks lose their costs, and a pause after a drawdown would leave less to time.
+        (home / "swarm.toml").write_text("[limits]\nallow_shorts = true\nmax_drawdown = 0.99\n")
+        command = [sys.executable, "-m", "swarm_pipeline", "backtest", "--preset", "day", "--out", home / "out"]
+        started = time.perf_counter()
+        subprocess.run(
+            command, env=os.environ | {"SWARM_HOME": folder, "SWARM_OFFLINE": "1"}, check=True, capture_output=True
+        )
+        wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        trades = json.loads((home / "out/summary.json").read_text())["statistics"]["trades"]
+    print(
+        f"{len(bars):,} bars, {trades:,} trades: {wall:.1f} s, {sum(used[:2]):.1f} CPU s, {used.ru_maxrss / 1024:,.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    main()
