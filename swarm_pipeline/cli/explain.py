@@ -50,7 +50,7 @@ def _print_story(told: Story) -> None:
     parts = {
         "Orders": told.orders[["status", "action", "quantity", "price", "stop", "target", "reason"]],
         "Simulated fills": told.fills[["action", "quantity", "price", "fees", "reason"]],
-        **({"At the broker": told.journal} if len(told.journal) else {}),
+        **({"In the account's journal": told.journal} if len(told.journal) else {}),
         "Consensus": told.consensus[["view", "score", "agreement", "voters", "voices", "failures", "reason"]].round(2),
         **{name.replace("_", " ").capitalize(): rows for name, rows in told.deliberation.items()},
         "Votes": told.signals.round(2),

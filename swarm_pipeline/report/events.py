@@ -11,7 +11,7 @@ COLUMNS = ["at", "account", "kind", "ticker", "correlation", "summary"]
 
 
 def events_of(home: Home, day: date, ticker: str | None = None) -> pd.DataFrame:
-    """Oldest first."""
+    """Oldest first, less the decision's own refusals, which its book already lists."""
     kinds = ("order", "refusal", "cancel", "fill", "stop")
     found = Journal(home).search(day=day, ticker=ticker, kinds=kinds, limit=None)
-    return pd.DataFrame(found[::-1], columns=COLUMNS)
+    return pd.DataFrame([each for each in reversed(found) if "book" not in each["detail"]], columns=COLUMNS)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -97,7 +98,7 @@ def test_an_order_is_followed_to_its_filing_by_keyboard(watched, address, demo_h
 
     watched.get_by_label("Day", exact=True).fill("2024-06-09")  # a Sunday
     watched.get_by_role("button", name="Show").press("Enter")
-    watched.wait_for_url("**date=2024-06-09")
+    watched.wait_for_url(re.compile("date=2024-06-09"))
     assert "09:25 ET on 2024-06-07" in watched.inner_text("main")
 
 

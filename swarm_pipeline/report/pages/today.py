@@ -13,7 +13,7 @@ from swarm_pipeline.market import macro, regime
 from swarm_pipeline.market.health import QUARANTINE_DAYS
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.report.accounts import last_arming, traded_accounts
-from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, votes_of
+from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, trades, votes_of, with_views
 from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.numbers import MINUS, plural
 from swarm_pipeline.report.pages.visit import Visit
@@ -21,7 +21,7 @@ from swarm_pipeline.report.recent import RecentStore
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.book import EQUITY, FILLS, ORDERS
 from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
-from swarm_pipeline.store.tables.intraday import DAY_TRADES
+from swarm_pipeline.store.tables.intraday import DAY_TRADES, INTRADAY_VOTES
 from swarm_pipeline.store.tables.options import CONDORS
 from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS, VERDICTS
 
@@ -68,6 +68,7 @@ def today(visit: Visit) -> dict[str, Any]:
         "fills": visit.rows(FILLS),
         "events": events_of(visit.home, day),
         "earlier": earlier.sort_values(list(ORDERS.key), ascending=False).head(EARLIER_SHOWN),
+        "moments": _moments(visit) if trades(book, "day") else None,
         "extras": {table: rows for table in (CONDORS, DAY_TRADES) if len(rows := visit.rows(table))},
         "votes": listed.sort_values("score", ascending=False, kind="stable"),
         "weights": visit.rows(TRACK_RECORD).set_index("analyst").weight.to_dict(),
@@ -83,6 +84,13 @@ def _grid(signals: pd.DataFrame, tickers: pd.Series) -> dict[str, Any]:
     places = zip(listed.ticker.tolist(), listed.analyst.tolist(), strict=True)
     opinions = zip(listed.stance.tolist(), listed.score.tolist(), strict=True)
     return {"analysts": analysts, "cells": dict(zip(places, opinions, strict=True))}
+
+
+def _moments(visit: Visit) -> dict[str, Any]:
+    """Day mode votes all through the day, and its view before the open decides nothing."""
+    votes = with_views(visit.book, visit.rows(INTRADAY_VOTES))
+    cells = {(each.ticker, each.time): (each.view, each.score) for each in votes.itertuples()}
+    return {"times": sorted(votes.time.unique()), "tickers": sorted(votes.ticker.unique()), "cells": cells}
 
 
 def _outlook(visit: Visit, signals: pd.DataFrame) -> dict[str, Any]:
