@@ -39,3 +39,8 @@ def test_a_key_without_a_model_is_flagged(tmp_path, monkeypatch):
     assert not list(half_made(Home.open(tmp_path)))
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     assert "SWARM_LLM_MODEL" in next(half_made(Home.open(tmp_path)))
+
+
+def test_toml_has_no_null_so_a_word_turns_the_trail_off(home):
+    (home.path / "swarm.toml").write_text('[limits]\ntrail = "none"\n')
+    assert Home.open().settings.limits.trail is None

@@ -41,7 +41,7 @@ class Limits(Section):
     exits: Literal["percent", "atr"] = "percent"
     stop_loss: Distance = 0.07
     reward_to_risk: PositiveFloat = 3.0
-    trail: Distance | None = 0.15
+    trail: Annotated[Distance | None, BeforeValidator(lambda given: None if given == "none" else given)] = 0.15
     stop_atr: PositiveFloat = 2.0
     target_atr: PositiveFloat = 4.0
 
