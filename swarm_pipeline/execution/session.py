@@ -165,8 +165,9 @@ class Session:
             [],
         )
         for wish in wishes:
-            left = int(wish.quantity - (before[wish] - after[wish]))  # an exit may have filled before its cancel
-            if not before[wish] or left < 1:
+            # An exit may have filled before its cancel, and what is left then may be the user's.
+            left = int(min(wish.quantity - (before[wish] - after[wish]), after[wish]))
+            if left < 1:
                 refusal = Refusal(*wish[:3], None, {"nothing_held": f"no position of ours is left to {wish.action}"})
                 outcomes.append(self._refuse(refusal, label, basis))
             else:

@@ -154,7 +154,7 @@ def checked_market(home: Home, tickers: Collection[str], day: date) -> Market:
     """The stored data with its verdicts as they are now. Data that was never checked counts as having failed."""
     store = Store(home.data, Store(home.data).versions(INPUT_TABLES))
     market = _market(home, store, tickers, day)
-    if not market.problem and store.read(VERDICTS, day, day, table=[BARS.name]).empty:
+    if not market.problem and BARS.name not in set(store.read(VERDICTS, day, day).table):
         return Amended(day, f"the bars have not been checked for {day}", under=market)
     return market
 

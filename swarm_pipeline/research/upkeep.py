@@ -7,9 +7,9 @@ from collections import Counter
 from filelock import FileLock, Timeout
 
 from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.execution.broker import BrokerDown, Clock
-from swarm_pipeline.execution.lock import Busy
+from swarm_pipeline.execution.broker import Clock
 from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.trading import account_store, session_for
@@ -67,7 +67,7 @@ def keep_watch(home: Home, *, scheduled: bool = False) -> str:
                     clock = monitor_once(home)
                     if scheduled and (clock.day != (day := day or clock.day) or clock.day != clock.now.date()):
                         return "The market has closed."
-                except (BrokerDown, Busy) as error:
+                except SwarmError as error:
                     log.warning(str(error))
                 time.sleep(home.settings.execution.monitor_seconds)
     except Timeout:

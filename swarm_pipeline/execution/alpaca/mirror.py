@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.account import Account, Pending, Position
+from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.money import BrokerBalance
 from swarm_pipeline.core.symbols import canonical
 from swarm_pipeline.execution.alpaca import lots
@@ -52,7 +53,10 @@ class Mirror:
             self._read_balance(today)
         except BrokerDown as error:
             self._balance, self._blocked = None, str(error)
-        self._book_actions(today)
+        try:
+            self._book_actions(today)
+        except SwarmError as error:  # a damaged table must not keep positions from their stops
+            self._records.note_once("actions", "warning", f"Splits cannot be looked up. {error}")
         with readable():
             # Positions before orders: a fill between the two then shows as a fill, not as shares gone missing.
             rows = self._api.get("/positions")

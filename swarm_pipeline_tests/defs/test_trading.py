@@ -1,0 +1,150 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from datetime import date, datetime
+
+import dagster as dg
+import pandas as pd
+import pytest
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.defs import assemble
+from swarm_pipeline.defs.instance import open_instance
+from swarm_pipeline.execution.alpaca import api
+from swarm_pipeline.research.routines import routines
+from swarm_pipeline.research.trading import account_store
+from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.prices import BARS
+from swarm_pipeline.store.tables.quality import VERDICTS
+from swarm_pipeline_tests.execution.desk import point_at
+from swarm_pipeline_tests.stand_ins.alpaca_data import KEYS
+from swarm_pipeline_tests.stand_ins.alpaca_trading import AlpacaTrading
+from swarm_pipeline_tests.stand_ins.server import StandIn
+
+DAY = date(2024, 12, 2)
+
+
+class Inbox(StandIn):
+    def answer(self, request):
+        return {}
+
+
+@pytest.fixture
+def alpaca(generated_home, monkeypatch):
+    closes = Store(generated_home.data).read(BARS, date(2024, 11, 29), date(2024, 11, 29)).set_index("ticker").close
+    tickers = sorted(set(closes.index) - {generated_home.settings.benchmark})
+    with (generated_home.path / "swarm.toml").open("a") as settings:
+        settings.write(f"tickers = {tickers}\n[execution]\nenabled = true\n")
+    with AlpacaTrading(f"{DAY} 09:36", **closes.round(2).to_dict()) as stand_in:
+        point_at(stand_in.url, monkeypatch)
+        monkeypatch.setattr(api, "pause", stand_in.wait)
+        yield stand_in
+
+
+def test_a_day_is_decided_once_sent_once_and_never_replayed(alpaca, swarm, monkeypatch, generated_home):
+    assert "For the account as it stands" in swarm("run")
+    assert "is past" in swarm("run", "--date", "2024-11-29", "--execute", status=1)
+    assert "preview" in swarm("run", "--date", "2024-12-03", "--execute", status=1)
+    assert not alpaca.writes()
+
+    with Inbox() as inbox:
+        monkeypatch.setenv("SWARM_ALERT_URLS", inbox.url.replace("http", "json"))
+        assert "Broker: alpaca-paper. Orders WILL be sent" in swarm("run", "--execute")
+        monkeypatch.delenv("SWARM_ALERT_URLS")
+    assert "fill: " in inbox.requests[-1].json()["message"]
+    assert alpaca.held and alpaca.held == {symbol: alpaca.covered(symbol) for symbol in alpaca.held}
+    writes, orders = len(alpaca.writes()), swarm("show", "orders", "--date", DAY, "--json")
+    assert "Already sent" in swarm("run", "--execute")
+
+    seen = alpaca.count()
+    swarm("backfill", "--start", "2024-11-27", "--end", DAY)
+    assert (alpaca.count(), len(alpaca.writes())) == (seen, writes)
+    assert swarm("show", "orders", "--date", DAY, "--json") == orders
+
+    status = swarm("status", "--json")
+    assert {each["ticker"]: each["quantity"] for each in status["positions"] if each["stop"]} == alpaca.held
+    assert all(each["last"] for each in status["routines"] if each["routine"] in ("analysis", "execution"))
+    trail = swarm("journal", alpaca.orders[0]["client_order_id"], "--json")
+    assert [row["kind"] for row in trail] == ["decision", "order", "fill"] and trail[0]["detail"]["table_versions"]
+    assert "intact" in swarm("verify") and "Routines" in swarm("status")
+    stored = b"".join(file.read_bytes() for file in generated_home.data.rglob("*") if file.is_file())
+    assert not any(key.encode() in stored for key in KEYS.values())
+
+
+def test_execution_reads_the_verdicts_itself(alpaca, swarm, generated_home):
+    alpaca.wait(-540)
+    assert "market is closed" in swarm("run", "--execute")
+    alpaca.wait(540)
+    failed = {"date": DAY, "table": "news", "passed": False, "reason": "a test"}
+    Store(generated_home.data).upsert(VERDICTS, pd.DataFrame([failed]))
+    assert "the news table failed its checks" in swarm("run", "--execute") and not alpaca.writes()
+
+
+def test_orders_by_hand_and_the_drill(alpaca, swarm):
+    ticker = Home.open().settings.tickers[0]
+    assert "trimmed from 1000000" in swarm("order", "buy", ticker, 1_000_000) and not alpaca.writes()
+    for options, held in (([], 5), ([], 5), (["--again"], 10)):
+        swarm("order", "buy", ticker, 5, "--execute", *options)
+        assert alpaca.covered(ticker) == held
+    swarm("halt")
+    assert "halted" in swarm("order", "buy", ticker, 6, "--execute", "--force", status=1)
+    assert "Reconciled" in swarm("monitor", "--once")
+    swarm("order", "sell", ticker, 10, "--execute")
+    assert "placed and cancelled" in swarm("doctor", "--drill") and not alpaca.held
+
+
+def test_routines_follow_holidays_early_closes_and_daylight_saving(home):
+    def next_run(name, after):
+        routine = next(each for each in routines(home) if each.name == name)
+        return routine.next_run(datetime.fromisoformat(after).replace(tzinfo=calendar.NEW_YORK)).isoformat()
+
+    assert next_run("review", "2024-11-27 16:00") == "2024-11-29T12:45:00-05:00"
+    assert next_run("review", "2024-11-29 13:00") == "2024-12-02T15:45:00-05:00"
+    assert next_run("analysis", "2024-03-08 10:00") == "2024-03-11T09:25:00-04:00"
+    defs = assemble(home)
+    assert {each.default_status.name for each in (*defs.schedules, *defs.sensors)} == {"STOPPED"}
+
+
+def test_a_late_morning_starts_nothing(alpaca):
+    home = Home.open()
+    repository = assemble(home).get_repository_def()
+
+    def requests(name):
+        with open_instance(home) as instance:
+            context = dg.build_sensor_context(instance, repository_def=repository)
+            return len(repository.get_sensor_def(f"{name}_sensor").evaluate_tick(context).run_requests)
+
+    assert [requests(name) for name in ("analysis", "execution", "monitor")] == [1, 0, 1]
+    alpaca.wait(3600)
+    assert [requests(name) for name in ("analysis", "execution", "monitor")] == [0, 0, 1]
+
+
+def test_the_daemon_fires_analysis_then_execution_and_a_monitor(alpaca, tmp_path):
+    home = Home.open()
+    with open_instance(home) as instance, (tmp_path / "daemon.log").open("w") as log:
+        command = [
+            sys.executable,
+            "-c",
+            "from dagster._daemon.cli import main; main()",
+            "run",
+            "-m",
+            "swarm_pipeline.definitions",
+        ]
+        env = os.environ | {"DAGSTER_HOME": instance.root_directory}
+        daemon = subprocess.Popen(command, env=env, cwd=tmp_path, stdout=log, stderr=log, start_new_session=True)
+        try:
+            for _ in range(600):
+                finished = [run for run in instance.get_runs(ascending=True) if run.is_finished]
+                if len(finished) >= 2 or daemon.poll() is not None:
+                    break
+                time.sleep(0.5)
+        finally:
+            os.killpg(daemon.pid, signal.SIGKILL)
+            daemon.wait()
+    outcomes = [(run.job_name, run.is_success) for run in finished]
+    assert outcomes == [("analysis", True), ("execution", True)], (tmp_path / "daemon.log").read_text()[-3000:]
+    assert alpaca.held and alpaca.held == {symbol: alpaca.covered(symbol) for symbol in alpaca.held}
+    assert account_store(home).last_run("monitor").outcome == "ok"

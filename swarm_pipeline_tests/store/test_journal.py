@@ -1,0 +1,55 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.store.journal import Event, Journal
+
+
+def append(journal, *summaries):
+    with journal.transaction() as database:
+        journal.append(database, "simulated", [Event(calendar.now(), "order", each, "A") for each in summaries])
+
+
+@pytest.mark.parametrize(
+    ("statements", "problem"),
+    [
+        ("UPDATE journal SET summary = 'x' WHERE sequence = 2", "row 2 has been edited"),
+        ("DELETE FROM journal WHERE sequence = 2", "row 2 is missing"),
+        ("DELETE FROM journal WHERE sequence = 3", "there are 2 rows"),
+        ("UPDATE journal SET sequence = 9 - sequence; UPDATE journal SET sequence = sequence - 5", "row 1 has been"),
+        ("DELETE FROM journal; UPDATE journal_head SET sequence = 0, hash = ''", "row 3 is not the one"),
+    ],
+)
+def test_verify_finds_what_was_altered_even_after_more_is_written(home, swarm, statements, problem):
+    journal = Journal(home)
+    append(journal, "one", "two", "three")
+    journal.anchor()
+    assert "intact: 3 rows" in swarm("verify")
+    with journal.transaction() as database:
+        for statement in statements.split(";"):
+            database.execute(sa.text(statement))
+    assert problem in swarm("verify", status=1)
+    append(journal, "four")
+    journal.anchor()
+    swarm("verify", status=1)
+
+
+def test_writers_at_once_make_one_chain_and_a_failed_write_leaves_no_trace(home):
+    journal = Journal(home)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda number: append(journal, str(number)), range(20)))
+    with pytest.raises(KeyboardInterrupt), journal.transaction() as database:
+        journal.append(database, "simulated", [Event(calendar.now(), "order", "lost")])
+        raise KeyboardInterrupt
+    assert journal.verify()[::2] == (20, None)
+
+
+def test_search_takes_text_as_text_and_finds_no_secret(home, monkeypatch):
+    monkeypatch.setenv("ALPACA_SECRET_KEY", "a-secret-key")
+    journal = Journal(Home.open())
+    append(journal, "an 8% cap", "refused a-secret-key")
+    assert [row["summary"] for row in journal.search("%")] == ["an 8% cap"]
+    assert [row["summary"] for row in journal.search(ticker="A", limit=1)] == ["refused [secret]"]
