@@ -8,7 +8,7 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.day import mode_of, obstacles, with_views
+from swarm_pipeline.report.day import mode_of, obstacles, trades, with_views
 from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.records import source_records
@@ -67,6 +67,11 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     fullest = inputs[cited[0]] if len(cited) == 1 else Inputs(home, book, book.versions_behind(cited), ticker, day)
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
     orders, consensus = rows_of(ORDERS), with_views(book, rows_of(CONSENSUS))
+    deliberation = {table.name: rows_of(table) for table in DELIBERATION if book.store.version(table) is not None}
+    if trades(book, "day") and len(orders):
+        from swarm_pipeline.report.moments import reasons_at_orders  # it loads all of day mode
+
+        deliberation = {"reasons_at_each_order": reasons_at_orders(home, book, fullest.alone, orders)} | deliberation
     return Story(
         ticker,
         day,
@@ -76,11 +81,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         rows_of(FILLS),
         events_of(home, day, ticker),
         consensus,
-        {
-            table.name: rows
-            for table in DELIBERATION
-            if book.store.version(table) is not None and len(rows := rows_of(table))
-        },
+        {name: rows for name, rows in deliberation.items() if len(rows)},
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
         evidence,
         _exchanges(home, signals),
