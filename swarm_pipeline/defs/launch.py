@@ -126,7 +126,7 @@ def _raise_failure(result: Result) -> None:
         if error and (cause := error.cause or error):
             if "Interrupt" in str(cause.cls_name):
                 raise KeyboardInterrupt
-            known = cause.cls_name in {each.__name__ for each in (SwarmError, *SwarmError.__subclasses__())}
+            known = cause.cls_name in {each.__name__ for each in [SwarmError, *SwarmError.__subclasses__()]}
             message = (
                 cause.message.partition(": ")[2].strip() if known else f"{event.step_key} failed: {cause.to_string()}"
             )

@@ -60,7 +60,7 @@ class PaperBroker:
         kept, today = self._kept, calendar.current_day()
         tickers = sorted({*kept.holdings, *(each.order.ticker for each in kept.queue), self._home.settings.benchmark})
         tape = load_tape(Store(self._home.data), tuple(tickers), min(kept.next_day, today), today)
-        traded = ~np.isnan(tape.close).all(axis=1)
+        traded = (np.isfinite(tape.close).sum(axis=1) > 0).tolist()
         idle = not (kept.holdings or kept.queue)
         broker = self._broker = SimulatedBroker(tape, Ledger(kept.cash, self._home.settings.costs, kept.holdings))
         broker.closing_equity, broker.last_finished = kept.closing_equity, calendar.shift(kept.next_day, -1)
@@ -72,9 +72,9 @@ class PaperBroker:
             if not kept.rebased:
                 broker.start_day(row)
             kept.next_day, kept.rebased = day, True
-            if day == today or not (idle or traded[row:].any()):
+            if day == today or not (idle or any(traded[row:])):
                 break
-            self._play(row, day, bool(traded[row]))
+            self._play(row, day, traded[row])
         self._save()
         return self.clock()
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from datetime import date
+from typing import Any
 
 import pandas as pd
 
@@ -77,7 +78,8 @@ def decide_live(run: Run) -> None:
     with session_for(run.home) as session:
         if day in book.frozen_days():
             return
-        records, basis = session.records, {"book": book.name, "provenance": provenance, "table_versions": run.versions}
+        records = session.records
+        basis: dict[str, Any] = {"book": book.name, "provenance": provenance, "table_versions": run.versions}
         records.note("decision", f"Decided {day}: {len(decision.approvals)} orders in the book {book.name}.", **basis)
         for row in rows.itertuples():
             name = client_id(day, row.ticker, row.action, run.home.settings.preset)

@@ -106,7 +106,9 @@ class Mirror:
             float(balance.equity) if balance else math.nan,
             positions,
             tuple(pending),
-            *((baselines.day_start, baselines.week_start, baselines.peak) if baselines else (None, None, None)),
+            baselines.day_start if baselines else None,
+            baselines.week_start if baselines else None,
+            baselines.peak if baselines else None,
             sum(each.ours and each.role == "entry" and each.submitted.date() == today for each in self.orders),
             dict(state.stopped_out),
             self._records.halted() or self._blocked,
@@ -191,4 +193,5 @@ def readable() -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError, Rejected) as error:
-        raise BrokerDown(f"Alpaca sent a reply that cannot be used ({error!r}). Check ALPACA_BASE_URL.") from None
+        cause = error if isinstance(error, Rejected) else type(error).__name__  # its text can quote a key
+        raise BrokerDown(f"Alpaca gave no usable reply ({cause}). Check ALPACA_BASE_URL and the keys.") from None
