@@ -18,12 +18,11 @@ def index() -> None:
     """Take in the notes, and index every new lesson. The nightly maintenance does this too."""
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.research.memory import learn
-    from swarm_pipeline.research.memory.embedding import is_installed
 
     with progress("Indexing"):
-        lines = learn(Home.open())
+        lines, indexed = learn(Home.open())
     say("\n".join(lines))
-    raise typer.Exit(0 if is_installed() else 1)
+    raise typer.Exit(0 if indexed else 1)
 
 
 @app.command()

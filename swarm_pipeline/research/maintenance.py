@@ -32,7 +32,7 @@ def maintain(home: Home) -> str:
     is_whole = attempt("verifying the journal", lambda: _verify(home))
     attempt("reconciling", lambda: _reconcile(home))
     attempt("compacting", lambda: _compact(home, freeing=is_whole))
-    attempt("indexing lessons", lambda: " ".join(learn(home)))
+    attempt("indexing lessons", lambda: " ".join(learn(home)[0]))
     if problems:
         with suppress(SwarmError):  # the journal may be what failed
             record(home, "warning", f"Maintenance failed: {' '.join(problems)}")

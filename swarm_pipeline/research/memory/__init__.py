@@ -7,7 +7,7 @@ import pandas as pd
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.research.memory.embedding import HOW_TO_INSTALL, is_installed
+from swarm_pipeline.research.memory.embedding import is_installed
 from swarm_pipeline.research.memory.experience import journalled, recomputable
 from swarm_pipeline.research.memory.index import Index
 from swarm_pipeline.research.memory.notes import take_in_notes
@@ -23,17 +23,17 @@ def all_lessons(home: Home) -> list[Lesson]:
     return [*final_lessons(home), *recomputable(home)]
 
 
-def learn(home: Home) -> list[str]:
-    """Take in the notes and index what is new, if the extra is installed. Returns what to tell the user."""
+def learn(home: Home) -> tuple[list[str], bool]:
+    """Take in the notes and index what is new. Returns what to tell the user, and whether there was a model for it."""
     intake = take_in_notes(home)
     lessons = [each for each in all_lessons(home) if not each.withdrawn]
-    lines = [
-        f"Notes: {intake.files} files, {intake.added} new passages, {intake.withdrawn} withdrawn.",
-        *intake.skipped,
-    ]
-    if not is_installed():
-        return [*lines, f"Lessons: {len(lessons):,}, not indexed. {HOW_TO_INSTALL}"]
-    return [*lines, f"Lessons: {len(lessons):,}, {Index(home).add(lessons) if lessons else 0:,} newly indexed."]
+    notes = f"Notes: {intake.files} files, {intake.added} new passages, {intake.withdrawn} withdrawn."
+    try:
+        index = Index(home) if lessons or not is_installed() else None  # nothing is downloaded for an empty home
+    except SwarmError as error:
+        return [notes, *intake.skipped, f"Lessons: {len(lessons):,}, not indexed. {error}"], False
+    added = index.add(lessons) if index else 0
+    return [notes, *intake.skipped, f"Lessons: {len(lessons):,}, {added:,} newly indexed."], True
 
 
 def known_on(home: Home, day: date | None) -> list[Lesson]:

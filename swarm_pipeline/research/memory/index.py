@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -34,7 +33,7 @@ class Index:
                 log.info(f"indexing lesson {start + 1:,} of {len(new):,}")
                 table.add([{"key": key, "vector": self._embed(text)} for key, text in new[start : start + BATCH]])
             if new:
-                table.optimize(cleanup_older_than=timedelta(0))
+                table.optimize()
         return len(new)
 
     def nearest(self, query: str, lessons: Sequence[Lesson]) -> list[tuple[float, Lesson]]:

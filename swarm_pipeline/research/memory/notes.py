@@ -24,6 +24,7 @@ LONGEST_PASSAGE = 240  # characters, which is as much as a prompt quotes
 LARGEST_NOTE = 5_000_000  # bytes
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_NOT_TEXT = re.compile(r"[\ufeff\x1a]|\x1b\[[\d;]*m")  # byte-order and end-of-file marks, and a terminal's colours
 _TIMING = re.compile(r"^[ \t]*[\d:]+:\d+(?:[.,]\d+)?\s*-->\s*[\d:]+:\d+.*$", re.M)
 _CUE_MARKUP = re.compile(r"</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}")
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w[\w -]*:).*?\n---$", re.S | re.M)
@@ -60,7 +61,7 @@ def take_in_notes(home: Home) -> Intake:
 
 
 def read_note(file: Path, name: str) -> list[Passage]:
-    text = "\n".join(line.strip() for line in unicodedata.normalize("NFKC", _decoded(file)).splitlines()).strip()
+    text = "\n".join(line.strip() for line in unicodedata.normalize("NFC", _decoded(file)).splitlines()).strip()
     blocks = [_spoken(text)] if _TIMING.search(text) else _written(text)
     not_before = _stated_date(name, text)
     return [Passage(name, passage, not_before) for block in blocks for passage in _passages(block)]
@@ -74,7 +75,7 @@ def _decoded(file: Path) -> str:
     found = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if found is None or "\0" in str(found) or str(found).startswith(("{\\rtf", "%PDF")):
         raise SwarmError("it is not plain text. Save it as UTF-8.")
-    return str(found).replace("\ufeff", "").replace("\x1a", "")
+    return _NOT_TEXT.sub("", str(found))
 
 
 def _spoken(subtitles: str) -> str:

@@ -22,7 +22,7 @@ def research(home: Home) -> str:
     try:
         found = _search(home, remarks)
     except SwarmError as error:
-        failure = f"The search failed: {error}"
+        failure = f"the search failed: {error}"
     if proposal := propose(home, found):
         conclusion = f"Proposed {spelled(changes_of(home.settings, proposal))}; `swarm accept` applies it."
     else:
