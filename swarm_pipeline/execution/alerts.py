@@ -19,7 +19,7 @@ def alert(home: Home, title: str, lines: Sequence[str]) -> bool:
         return True
     import apprise
 
-    logging.getLogger("apprise").disabled = True  # its messages quote the addresses, which hold tokens
+    logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)  # its messages quote addresses, which hold tokens
     notifier = apprise.Apprise()
     understood = [notifier.add(url) for url in urls]
     body = _MENTION.sub("\u200b", scrubber(home)("\n".join(lines)))

@@ -35,6 +35,7 @@ def account_status(home: Home) -> dict[str, Any]:
         "halted": records.halted(),
         "unreachable": unreachable,
         "seen": snapshot and snapshot.taken.isoformat(timespec="seconds"),
+        "market_open": snapshot and snapshot.market_open,
         "money": balance and balance.kind,
         **{name: balance and float(getattr(balance, name)) for name in ("equity", "cash", "profit")},
         "since": balance and str(balance.since),
