@@ -8,6 +8,7 @@ import os
 import shutil
 import time
 from pathlib import Path
+from statistics import mean
 from tempfile import mkdtemp
 
 from measure import SWARM, generated, measure
@@ -83,9 +84,7 @@ def main() -> None:
     costs = live_through(source, home, list(run.days))
     commits = sum(Store(home.data).versions(INPUT_TABLES).values())
     commits += sum(stored_book(home).store.versions(BOOK_TABLES).values())
-    months = ", ".join(
-        f"{sum(month) / len(month):.2f}" for month in (costs[i : i + 21] for i in range(0, len(costs), 21))
-    )
+    months = ", ".join(f"{mean(costs[first : first + 21]):.2f}" for first in range(0, len(costs), 21))
     print(f"{commits:,} commits. CPU seconds for one day's, month by month: {months}")
     report(f"{len(costs)} daily runs, never maintained", home, run.end)
 

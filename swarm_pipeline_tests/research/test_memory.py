@@ -34,11 +34,6 @@ class WordCounts:
         return np.bincount([zlib.crc32(word.encode()) % 64 for word in ["", *text.split()]], minlength=64).astype("f4")
 
 
-@pytest.fixture
-def no_model(monkeypatch):
-    monkeypatch.setattr(index, "Embedder", lambda _: WordCounts())
-
-
 def note(home, text, name="a.txt"):
     (home.path / "notes").mkdir(exist_ok=True)
     (home.path / "notes" / name).write_text(text)
@@ -130,13 +125,14 @@ def test_only_earlier_days_are_recalled_and_a_replay_never_sees_a_replay(home):
 
 
 @needs_extra
-def test_the_manager_gets_earlier_notes_masked(generated_home, store, model_server, no_model, set_clock):  # noqa: F811
+def test_the_manager_gets_earlier_notes_masked(generated_home, store, model_server, monkeypatch, set_clock):  # noqa: F811
     def prompts(**settings):
         model_server.requests.clear()
         home = Home.open(preset="committee", consensus={"threshold": 0, "min_agreement": 0, **settings})
         simulate(Run(home, date(2024, 12, 27), date(2024, 12, 31)))
         return [each for each in model_server.prompts if "You manage" in each]
 
+    monkeypatch.setattr(index, "Embedder", lambda _: WordCounts())
     answer = {"reason": "Fine.", "stance": "bullish", "confidence": 90, "size": "small", "decision": "buy"}
     model_server.respond = lambda *_: answer
     names = store.read(COMPANIES, ticker=["SYN0001"]).name

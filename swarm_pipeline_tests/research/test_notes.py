@@ -11,7 +11,8 @@ FORMS = {
     "a.MD": "---\ntags: x\n---\n\n- Café **margins** rose to 46 percent. Don’t short [banks](http://a.b) & brokers.\n",
     "a.srt": "1\n00:00:01,000 --> 00:00:02,000\n<i>Café margins</i> rose to\n46\n\n"
     "2\n00:00:02,000 --> 00:00:03,000\n{\\an8}percent. Don’t short banks & brokers.\n",
-    "a.vtt": "WEBVTT\n\nNOTE by a tool\n\n00:01.000 --> 00:02.000 align:start\n<v Host>Café margins rose to 46 percent.\n\n"
+    "a.vtt": "WEBVTT\n\nNOTE by a tool\n\n00:01.000 --> 00:02.000 align:start\n"
+    "<v Host>Café margins rose to 46 percent.\n\n"
     "NOTE unsure\n\nnext\n00:02.000 --> 00:03.000\nCafé margins rose to 46 percent.\n\n"
     "last\n00:03.000 --> 00:04.000\nDon’t<00:00:03.500><c> short</c> banks &amp; brokers.",
 }

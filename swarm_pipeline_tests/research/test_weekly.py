@@ -109,6 +109,14 @@ def test_a_stale_or_edited_proposal_changes_nothing(sunday, home, swarm, set_clo
     assert "over 14 days old" in refusal()
 
 
+def test_a_layout_that_an_edit_would_garble_is_left_alone(sunday, home, swarm):
+    text = 'consensus.horizon = 3\nanalysts = ["technical"]\nresearch.search.consensus.debate.pass_mark = [6]\n'
+    (home.path / "swarm.toml").write_text(text)
+    sunday(lambda each: [each.consensus.debate.pass_mark / 1000] * 6)
+    assert "pass_mark from 5.0 to 6 by hand" in swarm("accept", status=1)
+    assert (home.path / "swarm.toml").read_text() == text
+
+
 def test_both_routines_run_by_hand_and_show_in_the_status(generated_home, swarm, set_clock):
     set_clock("2025-01-03 21:00")
     home = generated_home

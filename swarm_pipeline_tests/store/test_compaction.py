@@ -41,6 +41,11 @@ def at(store, version):
     return values(Store(store.folder, {VALUES.name: version}))
 
 
+def as_delta_reads(store, version):
+    table = DeltaTable(store.folder / VALUES.name, version=version)
+    return table.to_pyarrow_table(engine="datafusion")["value"].to_pylist()
+
+
 def data_files(store):
     return len(list(store.folder.glob("values/*.parquet")))
 
@@ -55,7 +60,7 @@ def test_what_is_cited_stays_readable_and_the_rest_is_freed(home, store):
     assert found.freed_bytes > 0 and not found.problems
     assert data_files(store) == 3
     assert (at(store, 6), at(store, 9), values(store)) == ([6], [9], [13])
-    assert DeltaTable(store.folder / "values", version=6).to_pyarrow_table(engine="datafusion")[
+    assert as_delta_reads(store, 6) == [6]
         "value"
     ].to_pylist() == [6]
     assert min(file.name[:20] for file in store.folder.glob("values/_delta_log/*.json")) == f"{4:020}"
@@ -139,13 +144,5 @@ def test_stopping_at_any_deletion_loses_nothing(home, store, monkeypatch):
             break
         except KeyboardInterrupt:
             stops += 1
-            assert [
-                DeltaTable(store.folder / "values", version=each)
-                .to_pyarrow_table(engine="datafusion")["value"][0]
-                .as_py()
-                for each in (9, 10)
-            ] == [
-                9,
-                10,
-            ]
+            assert (as_delta_reads(store, 9), as_delta_reads(store, 10)) == ([9], [10])
     assert stops > 15 and data_files(store) == 2

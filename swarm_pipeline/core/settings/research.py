@@ -20,7 +20,7 @@ class ResearchSettings(Section):
         """TOML reads an unquoted limits.stop_loss as a table within a table."""
         if not isinstance(given, dict):
             return given
-        flat = {}
+        flat: dict[str, Any] = {}
         for name, value in given.items():
             inner = cls._dotted(value)
             flat |= {f"{name}.{key}": each for key, each in inner.items()} if isinstance(inner, dict) else {name: value}

@@ -92,16 +92,17 @@ def accept(folder: Path, *, dry_run: bool = False) -> tuple[Proposal, list[Chang
     with FileLock(home.data / ".accept.lock"):
         home, file = Home.open(folder), (folder / "swarm.toml").resolve()
         proposal = _read(home)
-        changed(home.settings, proposal.parameters)  # names a setting or a value that does not exist
-        before = file.read_bytes().decode() if file.exists() else ""
-        after = _edited(before, proposal.parameters)
+        text = file.read_bytes().decode() if file.exists() else ""
         # The file's own values are compared, since the environment can hide one for now.
-        if looser := loosened(_settings_in(before), _settings_in(after)):
+        before = _settings_in(text)
+        if looser := loosened(before, wanted := changed(before, proposal.parameters)):
             raise SwarmError(f"The proposal would loosen {'; '.join(looser)}. {_ANEW}")
         _require_current(home, proposal)
         changes = changes_of(home.settings, proposal)
+        if not _says(edited := _edited(text, proposal.parameters), wanted):
+            raise SwarmError(f"The layout of {file} cannot be edited safely. Change {spelled(changes)} by hand.")
         if not dry_run:
-            _replace(file, after)
+            _replace(file, edited)
             proposal_file(home).unlink()
             record(home, "settings", f"Accepted {spelled(changes)}.", proposal=proposal.model_dump(mode="json"))
     return proposal, changes
@@ -146,6 +147,14 @@ def _edited(text: str, parameters: dict[str, Any]) -> str:
 
 def _settings_in(text: str) -> Settings:
     return Settings.model_validate(tomlkit.parse(text.removeprefix("\ufeff")).unwrap())
+
+
+def _says(text: str, settings: Settings) -> bool:
+    """Beside dotted keys, tomlkit can put a new table above keys that then fall into it."""
+    try:
+        return _settings_in(text) == settings
+    except ValueError:
+        return False
 
 
 def _replace(file: Path, text: str) -> None:
