@@ -87,7 +87,8 @@ class Visit:
 
     @property
     def lineage(self) -> str:
-        return f"{self._dagster_url}/asset-groups"
+        """With the analysts folded into one box, so that the whole graph fits a screen."""
+        return f"{self._dagster_url}/asset-groups?expanded=global@global:sources,global@global:decision"
 
 
 def _parse_day(text: str | None) -> date | None:
