@@ -61,8 +61,6 @@ def test_what_is_cited_stays_readable_and_the_rest_is_freed(home, store):
     assert data_files(store) == 3
     assert (at(store, 6), at(store, 9), values(store)) == ([6], [9], [13])
     assert as_delta_reads(store, 6) == [6]
-        "value"
-    ].to_pylist() == [6]
     assert min(file.name[:20] for file in store.folder.glob("values/_delta_log/*.json")) == f"{4:020}"
     assert compact(home).freed_bytes == 0
 
