@@ -40,14 +40,14 @@ def main() -> None:
         # Random walks lose their costs, and a pause after a drawdown would leave less to time.
         (home / "swarm.toml").write_text("[limits]\nallow_shorts = true\nmax_drawdown = 0.99\n")
         command = [sys.executable, "-m", "swarm_pipeline", "backtest", "--preset", "day", "--out", home / "out"]
-        started = time.perf_counter()
+        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         subprocess.run(
             command, env=os.environ | {"SWARM_HOME": folder, "SWARM_OFFLINE": "1"}, check=True, capture_output=True
         )
         wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
         trades = json.loads((home / "out/summary.json").read_text())["statistics"]["trades"]
     print(
-        f"{len(bars):,} bars, {trades:,} trades: {wall:.1f} s, {sum(used[:2]):.1f} CPU s, {used.ru_maxrss / 1024:,.0f} MB"
+        f"{len(bars):,} bars, {trades:,} trades: {wall:.1f} s, {sum(used[:2]) - sum(before[:2]):.1f} CPU s, {used.ru_maxrss / 1024:,.0f} MB"
     )
 
 

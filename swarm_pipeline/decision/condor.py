@@ -42,15 +42,16 @@ def decide_condor(
 ) -> CondorDecision:
     """The exits, and then the first candidate that passes the checklist, if the vote is for one or is skipped."""
     decision, rules = review_condors(market, book, settings), settings.condor
+    has_slot = len(book.held) < rules.max_open
     if rules.skip_vote:
         why = "the vote was skipped"
-    elif vote and vote.lean > 0 and len(book.held) < rules.max_open:
+    elif vote and vote.lean > 0 and has_slot:
         why = f"the vote is {vote.score:.2f}"
     else:
         return decision
 
     gate, chain, refusals = CondorGate(market, book, settings), market.chain, []
-    for condor in candidates(chain, market.date, gate.room, rules) if chain else ():
+    for condor in candidates(chain, market.date, gate.room, rules) if chain and has_slot else ():
         assert chain
         verdict = gate.check_opening(condor, _contracts(condor, chain, gate.room, rules), _describe(condor, chain, why))
         if isinstance(verdict, CondorApproval):

@@ -56,7 +56,7 @@ class CondorGate:
             objections["blocklist"] = f"{settings.underlying} is on the blocklist"
         if not (condor and chain):
             lacking = {"quotes": "no expiry has two-sided quotes for both short strikes and both wings"}
-            return CondorRefusal(condor, contracts, None, objections | (lacking if chain else {}))
+            return CondorRefusal(condor, contracts, None, objections or lacking)
 
         found = prices(chain, condor.legs())
         credit = least_credit(found, settings) if found else None

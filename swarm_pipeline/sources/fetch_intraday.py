@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
 import pandas as pd
 
@@ -34,9 +35,8 @@ def fetch(need: Need) -> Report:
         start = min(spans[ticker][0] for ticker in tickers)
         frames, failed = fetch_intraday(need.home, tickers, start, last)
         if arrived := {ticker: rows for ticker, rows in frames.items() if len(rows)}:
-            report.ingested.append(
-                store_intraday(need.store, _unimported(need, pd.concat(arrived.values()), start), provider)
-            )
+            new = _new(need, pd.concat(arrived.values()), start, provider)
+            report.ingested += [store_intraday(need.store, new, provider)] if len(new) else []
         complete = min(final, _last_complete_day(arrived.values()))
         log.record({ticker: (start, complete) for ticker in arrived if start <= complete})
         return failed | dict.fromkeys(
@@ -62,11 +62,19 @@ def _last_complete_day(frames: Iterable[pd.DataFrame]) -> date:
     return day if whole else calendar.shift(day, -1)
 
 
-def _unimported(need: Need, rows: pd.DataFrame, start: date) -> pd.DataFrame:
-    """A day that came from the user's files stays as it is."""
-    imported = need.store.read(INTRADAY_BARS, start, need.end, ["date", "ticker"], source=["file"])
-    days = rows.start.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).dt.normalize()
-    return rows[~pd.MultiIndex.from_arrays([days, rows.ticker]).isin(pd.MultiIndex.from_frame(imported))]
+def _new(need: Need, rows: pd.DataFrame, start: date, provider: Provider) -> pd.DataFrame:
+    """Imported days stay as they are, as do this feed's bars but for the latest, which may have been early."""
+    stored = need.store.read(
+        INTRADAY_BARS, start, need.end, ["date", "time", "ticker", "source"], source=["file", provider]
+    )
+    local = rows.start.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
+    places = pd.DataFrame({"date": local.dt.normalize(), "time": local.dt.strftime("%H:%M"), "ticker": rows.ticker})
+    settled = stored.sort_values(["date", "time"]).loc[lambda bars: bars.duplicated("ticker", keep="last")]
+
+    def among(others: pd.DataFrame, *key: str) -> Any:
+        return pd.MultiIndex.from_frame(places[list(key)]).isin(pd.MultiIndex.from_frame(others[list(key)]))
+
+    return rows[~(among(stored[stored.source == "file"], "date", "ticker") | among(settled, *INTRADAY_BARS.key))]
 
 
 FIVE_MINUTE_BARS = Source(EITHER_PROVIDER, (INTRADAY_BARS,), fetch)

@@ -53,6 +53,7 @@ class Lot(BaseModel):
 class SentOrder(BaseModel):
     client_id: str
     opens: bool
+    ratios: list[int]  # what one unit of it does to each leg
     sent: datetime
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from alpaca.trading.enums import OrderClass, OrderSide, PositionIntent, TimeInForce
 from alpaca.trading.requests import LimitOrderRequest, MarketOrderRequest, OptionLegRequest, OrderRequest
 
-from swarm_pipeline.core.condors import Closing, Legs, Opening
+from swarm_pipeline.core.condors import SIDES, Closing, Legs, Opening
 from swarm_pipeline.core.options import SHARES
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.execution.alpaca import api
@@ -51,7 +51,8 @@ class Spreads:
             raise Rejected(clock.closed)
         lot, request = self._opening(order) if isinstance(order, Opening) else self._closing(order)
         name, opens = str(request.client_order_id), isinstance(order, Opening)
-        lot.order = SentOrder(client_id=name, opens=opens, sent=self._records.now())
+        ratios = list(SIDES) if opens else [-own // math.gcd(*lot.left) for own in lot.left]
+        lot.order = SentOrder(client_id=name, opens=opens, ratios=ratios, sent=self._records.now())
         what = f"open {lot.contracts} of" if opens else f"close {lot.condor}:"
         detail = asdict(order) if isinstance(order, Opening) else {"cost": order.cost, "legs": lot.left}
         self._records.note("order", f"Sending an order to {what} {order.reason}", lot.condor.ticker, name, order=detail)
@@ -139,12 +140,9 @@ class Spreads:
         return True
 
     def _book_fill(self, lot: CondorLot, order: SentOrder, row: api.Json, count: int) -> None:
-        signed = {
-            leg["symbol"]: (1 if leg["side"] == "buy" else -1) * int(float(leg["filled_qty"]))
-            for leg in row.get("legs") or [row]
-        }
-        price = float(row["filled_avg_price"]) * (-1 if row.get("side") == "sell" and not row.get("legs") else 1)
-        lot.left = [own + signed.get(leg.symbol, 0) for leg, own in zip(lot.condor, lot.left, strict=True)]
+        price = float(row["filled_avg_price"])
+        price = -abs(price) if order.opens or max(order.ratios) <= 0 else price  # a single leg's is never negative
+        lot.left = [own + ratio * count for own, ratio in zip(lot.left, order.ratios, strict=True)]
         lot.filled = datetime.fromisoformat(row["filled_at"]) if row.get("filled_at") else self._records.now()
         if order.opens:
             lot.contracts, lot.credit = count, -price
@@ -152,7 +150,7 @@ class Spreads:
             lot.contracts = lot.left[0]
         terms = f"a {'credit' if price < 0 else 'debit'} of {abs(price):g}"
         summary = f"{'Opened' if order.opens else 'Closed'} {count} of {lot.condor} for {terms}."
-        figures = {"contracts": count, "price": price, "legs": signed, "order_id": row["id"]}
+        figures = {"contracts": count, "price": price, "ratios": order.ratios, "order_id": row["id"]}
         figures |= {"condor": str(lot.condor), "opens": order.opens, "left": -max(map(abs, lot.left))}
         self._records.note("fill", summary, lot.condor.ticker, order.client_id, filled_at=lot.filled, **figures)
 
