@@ -1,6 +1,8 @@
 """Whether a home slows down over a year of daily runs, and what its maintenance costs and frees.
 
-python benchmarks/routines.py [FOLDER] [--days 252]
+python benchmarks/routines.py [FOLDER] [--days 252] [--every 1]
+
+With --every 21, only one day in 21 is written in full. The others store all their signals in one commit.
 """
 
 import argparse
@@ -8,13 +10,14 @@ import os
 import shutil
 import time
 from pathlib import Path
-from statistics import mean
 from tempfile import mkdtemp
 
+import numpy as np
 from measure import SWARM, generated, measure
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research.backtest import plan
+from swarm_pipeline.sources.refresh import TABLES
 from swarm_pipeline.store.books import Book, stored_book
 from swarm_pipeline.store.compaction import cited_versions
 from swarm_pipeline.store.delta import Store
@@ -24,10 +27,11 @@ from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import VERDICTS
 
 TICKERS = 20
+SOURCE_OF = {table.name: kind for kind, tables in TABLES.items() for table in tables}
 
 
-def live_through(source: Home, home: Home, days: list) -> list[float]:
-    """Make each day's commits as a daily run does, from the rows of one backfill. Returns each day's CPU seconds."""
+def live_through(source: Home, home: Home, days: list, every: int) -> list[float]:
+    """Make each day's commits as a daily run does, from the rows of one backfill. Returns each full day's CPU seconds."""
     inputs, store, whole = Store(source.data), Store(home.data), stored_book(source)
     book = Book(home.data / "books" / whole.name, whole.spec)
     arriving = {}
@@ -39,13 +43,17 @@ def live_through(source: Home, home: Home, days: list) -> list[float]:
             store.upsert(table, rows)
     derived = {table: rows for table in BOOK_TABLES if table is not PROVENANCE and len(rows := whole.store.read(table))}
     signals, costs = derived.pop(SIGNALS), []
-    for day in days:
+    for place, day in enumerate(days, 1):
         started, today = time.process_time(), day.item()
         for table, (rows, known) in arriving.items():
             new = rows[known <= day] if day == days[0] else rows[known == day]
-            for _, part in new.groupby("table") if table is VERDICTS else [(None, new)]:
+            for _, part in new.groupby(new.table.map(SOURCE_OF)) if table is VERDICTS else [(None, new)]:
                 store.upsert(table, part)
         versions = store.versions(INPUT_TABLES)
+        if place % every and place < len(days):
+            rows = signals[signals.date == day].assign(provenance=book.record_provenance(versions))
+            book.write(SIGNALS, rows, today, today)
+            continue
         for analyst, rows in signals[signals.date == day].groupby("analyst"):
             rows = rows.assign(provenance=book.record_provenance(versions))
             book.write(SIGNALS, rows, today, today, analyst=[analyst])
@@ -72,6 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", nargs="?", type=Path, default=None)
     parser.add_argument("--days", type=int, default=252)
+    parser.add_argument("--every", type=int, default=1)
     given = parser.parse_args()
     folder = given.folder or Path(mkdtemp())
     source = Home.open(generated(folder, TICKERS, given.days, seed=1))
@@ -81,12 +90,12 @@ def main() -> None:
 
     shutil.rmtree(folder / "daily", ignore_errors=True)
     home = Home.open(folder / "daily")
-    costs = live_through(source, home, list(run.days))
+    costs = live_through(source, home, list(run.days), given.every)
     commits = sum(Store(home.data).versions(INPUT_TABLES).values())
     commits += sum(stored_book(home).store.versions(BOOK_TABLES).values())
-    months = ", ".join(f"{mean(costs[first : first + 21]):.2f}" for first in range(0, len(costs), 21))
-    print(f"{commits:,} commits. CPU seconds for one day's, month by month: {months}")
-    report(f"{len(costs)} daily runs, never maintained", home, run.end)
+    months = ", ".join(f"{part.mean():.2f}" for part in np.array_split(costs, min(12, len(costs))))
+    print(f"{commits:,} commits. CPU seconds for one day's, from first to last: {months}", flush=True)
+    report(f"{len(run.days)} daily runs, never maintained", home, run.end)
 
     for file in home.data.rglob("_delta_log/*.json"):
         os.utime(file, (0, 0))  # as if they were past their grace
