@@ -31,7 +31,7 @@ SOURCE_OF = {table.name: kind for kind, tables in TABLES.items() for table in ta
 
 
 def live_through(source: Home, home: Home, days: list, every: int) -> list[float]:
-    """Make each day's commits as a daily run does, from the rows of one backfill. Returns each full day's CPU seconds."""
+    """Commit each day as a daily run does, from the rows of one backfill. Returns each full day's CPU seconds."""
     inputs, store, whole = Store(source.data), Store(home.data), stored_book(source)
     book = Book(home.data / "books" / whole.name, whole.spec)
     arriving = {}
