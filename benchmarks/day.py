@@ -46,9 +46,8 @@ def main() -> None:
         )
         wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
         trades = json.loads((home / "out/summary.json").read_text())["statistics"]["trades"]
-    print(
-        f"{len(bars):,} bars, {trades:,} trades: {wall:.1f} s, {sum(used[:2]) - sum(before[:2]):.1f} CPU s, {used.ru_maxrss / 1024:,.0f} MB"
-    )
+    cpu, megabytes = sum(used[:2]) - sum(before[:2]), used.ru_maxrss / 1024
+    print(f"{len(bars):,} bars, {trades:,} trades: {wall:.1f} s, {cpu:.1f} CPU s, {megabytes:,.0f} MB")
 
 
 if __name__ == "__main__":

@@ -8,9 +8,23 @@ import typer
 
 def _parse_day(text: str) -> date:
     try:
-        return date.fromisoformat(text)
+        day = date.fromisoformat(text)
     except ValueError:
         raise typer.BadParameter(f"{text!r} is not a date; write it like 2024-09-12") from None
+    if not 1900 <= day.year < 2200:
+        raise typer.BadParameter(f"{text} is too far from today; check the year")
+    return day
+
+
+def _some_names(text: str | None) -> str | None:
+    """An empty list, as from an unset shell variable, would otherwise stand for all of them."""
+    if text is not None and not text.replace(",", "").strip():
+        raise typer.BadParameter("it is empty; name at least one, or leave the option out")
+    return text
+
+
+def _names_option(help: str) -> Any:
+    return typer.Option(callback=_some_names, help=help)
 
 
 def forcing(force: bool) -> dict[str, bool] | None:
@@ -25,9 +39,9 @@ def day_option(name: str, help: str) -> Any:
 Day = Annotated[date | None, day_option("--date", "The trading day.")]
 Start = Annotated[date | None, day_option("--start", "The first day.")]
 End = Annotated[date | None, day_option("--end", "The last day.")]
-Tickers = Annotated[str | None, typer.Option(help="Such as AAPL,MSFT. Default: the settings, else all stored.")]
+Tickers = Annotated[str | None, _names_option("Such as AAPL,MSFT. Default: the settings, else all stored.")]
 Preset = Annotated[str | None, typer.Option(help="The way to trade. Default: the settings, else swing.")]
-Analysts = Annotated[str | None, typer.Option(help="Such as buffett,technical. Default: the settings, else all.")]
+Analysts = Annotated[str | None, _names_option("Such as buffett,technical. Default: the settings, else all.")]
 BookName = Annotated[str | None, typer.Option("--book", help="A book's name.")]
 Force = Annotated[bool, typer.Option("--force", help="Skip the condor's vote, but not its checklist.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]

@@ -53,9 +53,6 @@ class Chain(Protocol):
     def ticker(self) -> str: ...
 
     @property
-    def date(self) -> date: ...
-
-    @property
     def modelled(self) -> bool: ...
 
     @property
@@ -72,6 +69,9 @@ class Chain(Protocol):
     def quote(self, contract: Contract) -> OptionQuote | None: ...
 
     def delta(self, contract: Contract) -> float | None: ...
+
+    @property
+    def date(self) -> date: ...
 
 
 class OptionMarket(NamedTuple):

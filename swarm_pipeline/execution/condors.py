@@ -57,15 +57,10 @@ class CondorDesk:
     def carry_out(self, decision: CondorDecision, **basis: Any) -> list[Outcome]:
         outcomes = self._finish(list(map(self._submit, decision.approvals)))
         opened = {str(lot.condor) for lot in self._spreads.lots}
-        lapsed = {
-            "status": "refused",
-            "reason": "it did not fill at its limit, and was cancelled",
-            "rules": ("unfilled",),
-        }
-        outcomes = [
-            each._replace(**lapsed) if each.status == "sent" and each.ticker not in opened else each
-            for each in outcomes
-        ]  # type: ignore[arg-type]
+        why = "it did not fill at its limit, and was cancelled"
+        for place, each in enumerate(outcomes):
+            if each.status == "sent" and each.ticker not in opened:
+                outcomes[place] = each._replace(status="refused", reason=why, rules=("unfilled",))
         return outcomes + [self._refuse(each, **basis) for each in decision.refusals]
 
     def _exits(self, lot: CondorLot, flatten: str | None) -> list[CondorApproval]:

@@ -88,6 +88,10 @@ def _replays_imports(need: Need, priced_by: Kind) -> bool:
     if priced_by == "intraday":
         imported = need.store.read(intraday.INTRADAY_BARS, need.start, need.end, ["ticker"], source=["file"])
         return set(need.tickers) <= set(imported.ticker.unique())
+    if priced_by == "options" and need.home.settings.condor.skip_vote:  # the chains are then all that it reads
+        chains = need.store.read_arrow(options.OPTION_CHAINS, need.start, need.end, ["date"], source=["import"])
+        if len(chains):
+            return True
     spans, log = stored_spans(need.store, need.tickers), FetchLog(need.store, BARS)
     fetched = any(first < need.end <= calendar.shift(last, 1) for each in spans for first, last in log.spans(each))
     if fetched or not spans or len(spans) < len(need.tickers):

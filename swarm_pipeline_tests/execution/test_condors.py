@@ -8,8 +8,6 @@ from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.research import upkeep
 from swarm_pipeline.research.trading import account_store, session_for
 from swarm_pipeline_tests.chains import by_symbol, chain_rows
-from swarm_pipeline_tests.execution.test_strict_alpaca import control  # noqa: F401
-from swarm_pipeline_tests.execution.venues import own_venue, venue  # noqa: F401
 
 DAY, EXPIRY = date(2024, 11, 27), date(2025, 1, 3)
 

@@ -10,8 +10,7 @@ from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.traders.day import trade
 from swarm_pipeline.research.trading import session_for
 from swarm_pipeline_tests.execution.desk import Desk
-from swarm_pipeline_tests.execution.test_strict_alpaca import control  # noqa: F401
-from swarm_pipeline_tests.execution.venues import PRICES, own_venue, venue  # noqa: F401
+from swarm_pipeline_tests.execution.venues import PRICES
 
 SETTINGS = 'preset = "day"\ntickers = ["AAA", "BBB"]\n[sources]\nbars = ["alpaca"]\n[execution]\nenabled = true'
 

@@ -117,7 +117,8 @@ def still_market(store):
     return days
 
 
-def test_modelled_figures_say_so_and_are_never_an_edge(still_market, swarm, tmp_path):
+@pytest.mark.usefixtures("still_market")
+def test_modelled_figures_say_so_and_are_never_an_edge(swarm, tmp_path):
     printed = swarm("backtest", "--preset", "condor", "--out", tmp_path / "out")
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["evidence"]["excess_low"] > 0 and summary["evidence"]["deflated_sharpe"] > 0.99
@@ -129,7 +130,8 @@ def test_modelled_figures_say_so_and_are_never_an_edge(still_market, swarm, tmp_
         backtest.prepare(backtest.plan(forced(chains="stored")))
 
 
-def test_the_search_tries_condor_settings_and_finds_no_edge_in_a_model(still_market):
+@pytest.mark.usefixtures("still_market")
+def test_the_search_tries_condor_settings_and_finds_no_edge_in_a_model():
     found = search(backtest.plan(forced()), {"condor.take_profit": [0.3, 0.7]}, workers=1)
     assert len({each.sharpe for each in found.candidates}) == 3
     assert found.out_of_sample.evidence.excess_low > 0 and found.out_of_sample.verdict == "inconclusive"

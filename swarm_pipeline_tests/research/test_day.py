@@ -100,7 +100,8 @@ def fortnight(store):
     store.upsert(INTRADAY_BARS, random_sessions(date(2024, 11, 18), EARLY_CLOSE, list("ABCDEFGHIJKL")))
 
 
-def test_the_limits_hold_and_the_folder_adds_up(fortnight, tmp_path):
+@pytest.mark.usefixtures("fortnight")
+def test_the_limits_hold_and_the_folder_adds_up(tmp_path):
     result = backtest.backtest(backtest.plan(Home.open(preset="day", limits={"allow_shorts": True})))
     backtest.write_folder(result, tmp_path / "out")
     trades, equity = result.replay.tables[DAY_TRADES], result.replay.tables[EQUITY]
@@ -114,17 +115,20 @@ def test_the_limits_hold_and_the_folder_adds_up(fortnight, tmp_path):
     assert result.evaluation.summary.analysts[0].trades == len(trades)
 
 
-def test_a_vote_does_not_depend_on_where_the_range_starts(fortnight):
+@pytest.mark.usefixtures("fortnight")
+def test_a_vote_does_not_depend_on_where_the_range_starts():
     whole, part = (simulate(day_run(start, DAY)).replay.tables[INTRADAY_VOTES] for start in (date(2024, 11, 19), DAY))
     assert whole[whole.date == part.date[0]].score.tolist() == part.score.tolist()
 
 
-def test_the_audit_passes(fortnight):
+@pytest.mark.usefixtures("fortnight")
+def test_the_audit_passes():
     found = audit(day_run(DAY, DAY), samples=1)
     assert found.passed and found.orders
 
 
-def test_the_audits_step_sees_a_peek_at_the_unfinished_bar(fortnight, home, store, tmp_path, monkeypatch):
+@pytest.mark.usefixtures("fortnight")
+def test_the_audits_step_sees_a_peek_at_the_unfinished_bar(home, store, tmp_path, monkeypatch):
     monkeypatch.setattr(IntradayView, "at_each_moment", lambda view, f: f(view._sessions)[view.finished, view.session])
     step, whole = STEPS["day"], Home.open(preset="day")
     cut = copy_home(whole, store, tmp_path / "cut", deleted, step.moment(DAY))
@@ -132,7 +136,8 @@ def test_the_audits_step_sees_a_peek_at_the_unfinished_bar(fortnight, home, stor
     assert list(first_changes(*stages)) == ["intraday"]
 
 
-def test_a_backfill_in_two_parts_gives_the_backtests_orders(fortnight, swarm):
+@pytest.mark.usefixtures("fortnight")
+def test_a_backfill_in_two_parts_gives_the_backtests_orders(swarm):
     for start, end in ((DAY, EARLY_CLOSE), (date(2024, 11, 25), EVE)):
         swarm("backfill", "--preset", "day", "--tickers", "A,B", "--start", start, "--end", end)
     expected = simulate(day_run(date(2024, 11, 25), EARLY_CLOSE, tickers="A,B")).replay.tables[ORDERS]

@@ -1,4 +1,4 @@
-"""Condors at Alpaca: one multi-leg order in, one out. Our fills say what we hold, and its positions have the last word."""
+"""Condors at Alpaca: one multi-leg order in, one out. Our fills say what we hold; its positions have the last word."""
 
 import math
 from dataclasses import asdict
@@ -121,7 +121,7 @@ class Spreads:
     def _wait(self, seconds: float) -> bool:
         """Returns whether every order has finished."""
         step = 0.25
-        while not all([self._book(lot, lot.order) for lot in self.lots if lot.order]):
+        while [lot for lot in self.lots if lot.order and not self._book(lot, lot.order)]:
             if seconds <= 0:
                 return False
             api.pause(min(step, seconds))

@@ -51,7 +51,3 @@ def load_sessions(store: Store, tickers: tuple[str, ...], start: date, end: date
     for name, values in columns.items():
         grids[name][cells] = values.to_numpy()[fits]
     return Sessions(days, [bars_in(day) for day in days.tolist()], **grids)
-
-
-def stored_days(store: Store, tickers: tuple[str, ...] | None = None) -> list[date]:
-    return sorted(pc.unique(store.read_arrow(INTRADAY_BARS, columns=["date"], ticker=tickers)["date"]).to_pylist())

@@ -54,7 +54,7 @@ class Archive:
         self._view, self._settings = view, settings
         self._stored = StoredChains(inputs(view), settings.underlying, view.end)
         bars = hindsight(view)
-        self._closes = (
+        self._closes: dict[date, float] = (
             pd.Series(bars.close[:, view.columns[settings.underlying]], bars.days.tolist()).dropna().to_dict()
         )
         after = calendar.all_days().searchsorted(np.array(self._stored.days, "datetime64[D]"))

@@ -64,7 +64,7 @@ class DayTrading(Style):
         """The usual count of survivors goes by daily bars."""
         texts = {
             "survivorship": "The universe is survivorship-biased unless it was chosen before the start.",
-            "no_delay": "Orders fill at the open of the bar after their decision. Live, they go out up to a minute later.",
+            "no_delay": "Orders fill at the open of the bar after their decision. Live ones go out a little later.",
         }
         others = (each for each in usual if each.kind != "survivorship")
         wanted = {"no_delay", *(each.kind for each in usual)}

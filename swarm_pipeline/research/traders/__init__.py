@@ -41,8 +41,8 @@ def trader_of(home: Home) -> Trader | None:
 def require_alpaca(home: Home) -> None:
     if home.settings.broker != "alpaca":
         raise SwarmError(
-            f"The {home.settings.preset} preset needs live quotes, so it trades only at Alpaca. Set SWARM_BROKER=alpaca, "
-            "or leave out --execute to have the book simulate it."
+            f"The {home.settings.preset} preset needs live quotes, so it trades only at Alpaca. "
+            "Set SWARM_BROKER=alpaca, or leave out --execute to have the book simulate it."
         )
 
 

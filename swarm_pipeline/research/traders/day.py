@@ -3,6 +3,7 @@
 import time
 from datetime import datetime
 from datetime import time as time_of_day
+from typing import Any
 
 import pandas as pd
 
@@ -64,7 +65,7 @@ class Moment:
             raise SwarmError(f"The {self.time} decision took until the next was due, so it is not sent.")
         decision = self.decide(session)
         orders = [approval.order for approval in decision.approvals]
-        basis = {
+        basis: dict[str, Any] = {
             "book": run.book.name,
             "provenance": run.book.record_provenance(run.versions),
             "table_versions": run.versions,

@@ -56,7 +56,8 @@ def timed_bars(sheet: Sheet) -> pd.DataFrame:
     steps = rows.drop_duplicates(["ticker", "start"]).sort_values("start").groupby("ticker").start.diff()
     if (step := steps.mode().min()) > BAR or BAR % step:
         raise SwarmError(
-            f"{sheet.file} has bars of {step.total_seconds() / 60:g} minutes. Export daily, five-minute or one-minute bars."
+            f"{sheet.file} has bars of {step.total_seconds() / 60:g} minutes. "
+            "Export daily, five-minute or one-minute bars."
         )
     return rows.assign(complaint=sheet.complaints)
 
