@@ -31,7 +31,9 @@ def dashboard(
     home = Home.open()
     server = uvicorn.Server(uvicorn.Config(dashboard(home.path, f"http://{LOOPBACK}:{ui_port}"), log_level="warning"))
     # Uvicorn raises the signal again once it has stopped, and Dagster has still to be stopped then.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Under a script's `&` interrupts are ignored, and a Dagster that inherited that could not be stopped at all.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _listen(port, "--port") as listener, _dagster(ui_port) if ui else nullcontext():
         gc.freeze()  # or a collection would walk through every library in the middle of a page
         say(f"The dashboard for {home.path} is at http://{LOOPBACK}:{port}. Ctrl-C stops it.")
@@ -52,4 +54,6 @@ def _dagster(port: int) -> Iterator[None]:
         try:
             yield
         finally:
-            child.terminate()
+            if child.poll() is None:
+                child.terminate()
+                child.wait()

@@ -28,4 +28,4 @@ def labels_of_home(home: Home, book: Book | None) -> Labels:
         "modelled": book and len(book.store.read_arrow(CONDORS, columns=["quotes"], quotes=["modelled"])),
     }
     labels = {label: MEANINGS[label] for label, applies in earned.items() if applies}
-    return labels | labels_of_result(book and read_summary(report_folder(book)))
+    return labels | labels_of_result(read_summary(report_folder(book)) if book else None)

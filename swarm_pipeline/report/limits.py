@@ -26,8 +26,6 @@ def limits_used(standing: Standing, positions: pd.DataFrame, settings: Settings)
         _fraction("Drawdown", account.loss_since(account.peak_equity), limits.max_drawdown),
     ]
     if PRESETS[settings.preset].style == "condor":
-        if standing.options and condors.empty:  # legs alone do not say what is at risk
-            return losses
         at_risk = _fraction("At risk in condors", condors.max_loss.sum() / account.equity, settings.condor.max_risk)
         return [_slots("Open condors", len(condors), settings.condor.max_open), at_risk, *losses]
     weights = positions.weight.abs()

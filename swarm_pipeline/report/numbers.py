@@ -20,7 +20,7 @@ def money(value: Any, decimals: int = 0, signed: bool = False) -> str:
 
 
 def price(value: Any) -> str:
-    return number(value, 4 if pd.notna(value) and 0 < abs(value) < 1 else 2)
+    return number(value, 4 if pd.notna(value) and abs(value) < 1 and round(value, 2) != round(value, 4) else 2)
 
 
 def percent(value: Any, decimals: int = 1, signed: bool = False) -> str:

@@ -1,5 +1,6 @@
 """Where an account stood on a day: a traded one as it was last seen, or a book's replay at the close."""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -10,6 +11,8 @@ import pandas as pd
 from swarm_pipeline.core.account import Account, Position
 from swarm_pipeline.core.options import SHARES
 from swarm_pipeline.report.accounts import Traded
+from swarm_pipeline.report.day import trades
+from swarm_pipeline.store.account_state import Snapshot, State
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.tables.book import EQUITY, POSITIONS
 from swarm_pipeline.store.tables.options import CONDORS
@@ -48,7 +51,8 @@ def of_replay(book: Book, day: date) -> Standing | None:
     cash, last = book.spec["starting_cash"], history.iloc[-1]
     day = last.date.date()
     rows = book.store.read(POSITIONS, day, day)[["ticker", "quantity", "price", "entry_price", "stop", "target"]]
-    positions = [Position(*row) for row in rows.to_numpy(object, na_value=None)]
+    # The ledger carries each condor as a position too.
+    positions = [] if trades(book, "condor") else [Position(*row) for row in rows.to_numpy(object, na_value=None)]
     condors = book.store.read(CONDORS, day, day, status=["open"])
     closes = [cash, *history.equity]
     before_week = int((history.date < pd.Timestamp(day - timedelta(days=day.weekday()))).sum())
@@ -71,15 +75,16 @@ def of_account(traded: Traded, day: date | None) -> Standing | None:
     snapshot, baselines = traded.state.snapshot, traded.state.baselines
     days = [each for each in traded.store.equity_history() if each.date <= (day or date.max)]
     history = pd.DataFrame(days, columns=["date", "equity", "cash", "paid_in"]).astype({"date": "datetime64[ms]"})
-    condors = CONDORS.conform(pd.DataFrame())
     if not snapshot or (day and day < snapshot.taken.date()):
         if not days:
             return None
         profit = Profit.of(days[-1].equity - days[-1].paid_in, None)
-        return Standing(history, Account(days[-1].cash, days[-1].equity), profit, None, [], condors)
+        return Standing(
+            history, Account(days[-1].cash, days[-1].equity), profit, None, [], CONDORS.conform(pd.DataFrame())
+        )
 
     balance = snapshot.balance
-    account = Account(float(balance.cash), float(balance.equity), halted=traded.halt and traded.halt.reason)
+    account = Account(float(balance.cash), float(balance.equity), halted=traded.halt.reason if traded.halt else None)
     if baselines:
         account = replace(
             account,
@@ -88,7 +93,23 @@ def of_account(traded: Traded, day: date | None) -> Standing | None:
             peak_equity=baselines.peak,
         )
     profit = Profit.of(balance.profit, _unrealised(snapshot.positions) + SHARES * _unrealised(snapshot.options))
-    return Standing(history, account, profit, snapshot.positions, snapshot.options, condors, snapshot.taken)
+    return Standing(
+        history, account, profit, snapshot.positions, snapshot.options, _condors(traded.state, snapshot), snapshot.taken
+    )
+
+
+def _condors(state: State, snapshot: Snapshot) -> pd.DataFrame:
+    """At the broker's marks. A leg that has none leaves the cost unknown."""
+    marks, rows = {leg.ticker: leg.price for leg in snapshot.options}, []
+    for held in (lot.held for lot in state.condors if lot.legs):
+        cost = -sum(count * marks.get(leg.symbol, math.nan) for leg, count in held.legs.items()) / held.contracts
+        rows.append(
+            {name: leg.strike for name, leg in held.condor._asdict().items()}
+            | {"ticker": held.condor.ticker, "expiry": held.condor.expiry, "opened": held.opened, "quotes": "broker's"}
+            | {"contracts": held.contracts, "credit": held.credit, "cost": cost, "max_loss": held.max_loss}
+            | {"profit": (held.credit - cost) * SHARES * held.contracts if held.is_whole else None}
+        )
+    return CONDORS.conform(pd.DataFrame(rows))
 
 
 def _unrealised(positions: list[Position]) -> float:

@@ -66,6 +66,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     inputs = {name: Inputs(home, book, book.versions_behind([name]), ticker, day) for name in cited}
     fullest = inputs[cited[0]] if len(cited) == 1 else Inputs(home, book, book.versions_behind(cited), ticker, day)
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
+    mode = mode_of(book, day)
     orders, consensus = rows_of(ORDERS), with_views(book, rows_of(CONSENSUS))
     deliberation = {table.name: rows_of(table) for table in DELIBERATION if book.store.version(table) is not None}
     if trades(book, "day") and len(orders):
@@ -75,10 +76,10 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     return Story(
         ticker,
         day,
-        mode_of(book, day),
+        mode,
         orders,
         [] if len(orders) else _why_not(book, day, consensus),
-        rows_of(FILLS),
+        rows_of(FILLS).head(0 if mode == "live" else None),  # a live day's fills are the account's, not the replay's
         events_of(home, day, ticker),
         consensus,
         {name: rows for name, rows in deliberation.items() if len(rows)},

@@ -14,9 +14,9 @@ PAGES = ("/", "/portfolio", "/tickers", "/tickers/SYN0001", "/analysts", "/resea
 FIRST, LAST = date(2024, 12, 2), date(2024, 12, 6)
 
 
-def fill_book(home, start=FIRST, end=LAST):
+def fill_book(home, start=FIRST, end=LAST, live=False):
     """What a backfill stores, without the seconds that Dagster takes."""
-    run = Run(home, start, end)
+    run = Run(home, start, end, live=live)
     for analyst in run.roster:
         stages.write_signals(run, analyst)
     stages.write_consensus(run)

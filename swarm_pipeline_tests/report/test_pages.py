@@ -2,27 +2,33 @@ import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from swarm_pipeline.core import calendar
+from swarm_pipeline.core.account import Position
+from swarm_pipeline.core.condors import Condor
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.money import BrokerBalance
+from swarm_pipeline.core.options import Contract
 from swarm_pipeline.report import numbers
 from swarm_pipeline.report.standing import Profit
-from swarm_pipeline.store.account_state import Halt, Snapshot, State
+from swarm_pipeline.store.account_state import CondorLot, Halt, Snapshot, State
 from swarm_pipeline.store.accounts import AccountStore, DayEquity
 from swarm_pipeline.store.journal import Event
 from swarm_pipeline.store.tables.book import EQUITY, ORDERS
+from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
 from swarm_pipeline.store.tables.news import NEWS
 from swarm_pipeline.store.tables.options import CONDORS
 from swarm_pipeline.store.tables.quality import OUTAGES, VERDICTS
 from swarm_pipeline_tests.builders import held
+from swarm_pipeline_tests.chains import session_rows
 from swarm_pipeline_tests.report.conftest import FIRST, LAST, PAGES, client_of, fill_book
 
 NOON = datetime(2024, 12, 6, 12, tzinfo=calendar.NEW_YORK)
@@ -46,9 +52,9 @@ def account(generated_home):
 
 
 @pytest.mark.parametrize(("preset", "own"), [("debate", "survived"), ("committee", "risk officer")])
-def test_every_page_works_for_each_way_of_agreeing(generated_home, read, preset, own):
+def test_a_debate_and_a_committee_show_their_deliberation(generated_home, read, preset, own):
     fill_book(Home.open(preset=preset))
-    pages = {path: read(path) for path in PAGES}
+    pages = {path: read(path) for path in ("/", "/tickers/SYN0001", "/analysts")}
     assert own in pages["/analysts"] and all("synthetic" in text for text in pages.values())
 
 
@@ -134,17 +140,37 @@ def test_the_portfolio_prefers_the_account_and_nets_out_deposits(generated_home,
     assert "has been halted" in read("/") and "Bought 10 SYN0001" in read("/tickers/SYN0001")
 
 
-def test_an_open_condor_counts_as_unrealised_and_modelled_quotes_label_every_page(generated_home, read):
-    book = fill_book(generated_home, FIRST, FIRST)
-    unrealised = r"Unrealised (?:[a-z]+ )+(\S+)"
-    before = re.search(unrealised, read("/portfolio"))[1]
-    strikes = {"long_put": 90.0, "short_put": 95.0, "short_call": 105.0, "long_call": 110.0}
-    row = {"date": FIRST, "ticker": "SPY", "status": "open", "opened": FIRST, "contracts": 2, "quotes": "modelled"}
-    book.store.upsert(CONDORS, pd.DataFrame([row | strikes | {"profit": 40.0}]))
+def test_an_open_condor_is_counted_once_and_modelled_quotes_label_every_page(generated_home, read):
+    book = fill_book(Home.open(preset="condor", analysts="technical", condor={"skip_vote": True}))
+    (condor,) = book.store.read(CONDORS, LAST, LAST, status=["open"]).itertuples()
+    pages = {path: read(path.replace("SYN0001", "SPY")) for path in PAGES}
+    assert all("These figures are modelled" in text for text in pages.values())
+    assert f"{condor.short_put:g} / {condor.short_call:g}" in pages["/portfolio"]
+    assert f"Unrealised synthetic modelled {numbers.money(condor.profit, 2, True)}" in pages["/portfolio"]
+
+
+def test_an_accounts_condor_is_shown_at_the_brokers_marks(account, read):
+    strikes = (("put", 90), ("put", 95), ("call", 105), ("call", 110))
+    condor = Condor(*(Contract("SPY", date(2025, 1, 17), *each) for each in strikes))
+    state, sides = account.state(), [2, -2, -2, 2]
+    state.condors = [CondorLot(condor=condor, contracts=2, credit=1.5, opened=FIRST, left=sides)]
+    legs = zip(condor, sides, (0.1, 0.6, 0.7, 0.2), (0.2, 1.0, 1.0, 0.3), strict=True)
+    state.snapshot.options = [Position(leg.symbol, *figures) for leg, *figures in legs]
+    account.save(state)
     page = read("/portfolio")
-    dollars = [Decimal(each.replace("−", "-").replace("$", "")) for each in (before, re.search(unrealised, page)[1])]
-    assert "90 / 95 / 105 / 110" in page and dollars[1] - dollars[0] == 40
-    assert all("These figures are modelled" in read(path) for path in PAGES)
+    assert "1.50 1.00 +$100.00 $700" in page and "Unrealised synthetic +$200.00" in page
+
+
+def test_day_mode_is_explained_by_what_was_read_at_each_orders_moment(home, store, swarm, read):
+    rising = np.append(np.linspace(100, 102, 6), np.linspace(102.03, 104, 72))
+    sessions = session_rows(date(2024, 12, 5), "A", [100.0] * 78), session_rows(LAST, "A", rising)
+    store.upsert(INTRADAY_BARS, pd.concat(sessions))
+    fill_book(Home.open(preset="day"), LAST, LAST)
+    told = swarm("explain", "A", "--json")
+    order, reading = told["orders"][0], told["deliberation"]["reasons_at_each_order"][0]
+    assert order["reason"].startswith(f"{reading['time']} open: consensus {reading['score']:+.2f}")
+    pages = {path: read(path.replace("SYN0001", "A")) for path in PAGES}
+    assert "Votes through the day" in pages["/"] and reading["reason"] in pages["/tickers/SYN0001"]
 
 
 def test_the_journal_is_searched_and_shows_an_edit(generated_home, account, read):

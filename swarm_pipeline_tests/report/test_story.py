@@ -5,10 +5,13 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.report import evidence
 from swarm_pipeline.report.story import story
 from swarm_pipeline.report.tables import table_rows
+from swarm_pipeline.research.live import execute
+from swarm_pipeline.research.trading import session_for
 from swarm_pipeline.sources.generator import generate
-from swarm_pipeline.store.tables.book import DECISIONS, ORDERS, SIGNALS
+from swarm_pipeline.store.tables.book import ORDERS, SIGNALS
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 from swarm_pipeline.store.tables.prices import BARS
+from swarm_pipeline.store.tables.quality import VERDICTS
 from swarm_pipeline_tests.report.conftest import FIRST, LAST, fill_book
 from swarm_pipeline_tests.stand_ins.openai import model_server  # noqa: F401
 
@@ -38,13 +41,21 @@ def test_the_quick_story_gives_the_reasons_of_the_whole_universe_and_history(hom
         assert {"sentiment", "peers", "damodaran"} <= set(told.evidence.analyst)
 
 
-def test_a_live_day_is_told_as_it_was_after_a_revision_and_another_backfill(generated_home, store, swarm, read):
+def test_a_live_day_is_told_as_it_was_after_a_revision_and_another_backfill(
+    generated_home, store, swarm, read, set_clock
+):
+    set_clock(f"{FIRST} 09:35")
+    store.upsert(VERDICTS, pd.DataFrame([{"date": FIRST, "table": "bars", "passed": True}]))
+    execute(generated_home, fill_book(generated_home, FIRST, FIRST, live=True), FIRST)
+    set_clock("2024-12-09 09:35")
+    with session_for(generated_home) as session:
+        session.look()
     book = fill_book(generated_home)
-    book.store.upsert(DECISIONS, book.store.read(DECISIONS, FIRST, FIRST).assign(mode="live"))
     ticker = book.store.read(ORDERS, FIRST, FIRST).ticker[0]
     before = {day: swarm("explain", ticker, "--date", day, "--json") for day in (FIRST, LAST)}
     filing = next(each for each in before[FIRST]["records"] if each["table"] == "fundamentals")
     assert before[FIRST]["orders"][0]["status"] == "approved" and before[FIRST]["labels"] == ["synthetic"]
+    assert [each["kind"] for each in before[FIRST]["journal"]] == ["order", "fill"]
 
     store.replace(FUNDAMENTALS, store.read(FUNDAMENTALS).assign(net_income_ttm=-1e9, accession="revised"))
     store.replace(BARS, store.read(BARS).assign(volume=1234.0))

@@ -1,5 +1,6 @@
 """Analysts: who has earned a say, who repeats whom, and how a debate or a committee went."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -54,7 +55,7 @@ def _weights(visit: Visit, heaviest_first: list[str]) -> charts.Figure:
     drawn = days[:: -(len(days) // POINTS_DRAWN + 1)]
     record = visit.book.store.read(TRACK_RECORD, columns=["date", "analyst", "weight"], date=drawn)
     weights = record.pivot(index="date", columns="analyst", values="weight").reset_index()
-    faint = {"line": {"color": "--edge", "width": 1}, "showlegend": False, "hoverinfo": "skip"}
+    faint: dict[str, Any] = {"line": {"color": "--edge", "width": 1}, "showlegend": False, "hoverinfo": "skip"}
     named, others = heaviest_first[: len(charts.STYLES)], heaviest_first[len(charts.STYLES) :]
     traces = [charts.line(name, weights.date, weights[name], **faint) for name in others]
     traces += [charts.line(name, weights.date, weights[name], place) for place, name in enumerate(named)]
@@ -66,7 +67,7 @@ def _echoes(visit: Visit, names: list[str]) -> dict[str, Any]:
     book, settings = visit.book, visit.book.settings.consensus
     span = min(max(MOST_SIGNALS // (len(book.tickers) * len(book.spec["analysts"])), 1), settings.lookback)
     days = [day for day in visit.days if day <= visit.day][-span:]
-    axes = {"analyst": names, "date": days, "ticker": book.tickers}
+    axes: dict[str, Sequence[Any]] = {"analyst": names, "date": days, "ticker": book.tickers}
     rows = book.store.read_arrow(SIGNALS, days[0], days[-1], [*axes, "score"], analyst=names)
     scores = np.full([len(each) for each in axes.values()], np.nan, np.float32)
     cells = tuple(pc.index_in(rows[name], pa.array(each, rows[name].type)).to_numpy() for name, each in axes.items())

@@ -17,7 +17,7 @@ from swarm_pipeline.store.journal import Journal
 from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, POSITIONS
 from swarm_pipeline.store.tables.companies import COMPANIES
 
-DAYS_DRAWN, ORDERS_SHOWN = 252, 12
+DAYS_DRAWN, ORDERS_SHOWN = 252, 8
 MARKS = {"Entry": (["buy", "short"], "triangle-up", "up"), "Exit": (["sell", "cover"], "triangle-down", "down")}
 
 
