@@ -148,3 +148,20 @@ def test_the_daemon_fires_analysis_then_execution_and_a_monitor(alpaca, tmp_path
     assert outcomes == [("analysis", True), ("execution", True)], (tmp_path / "daemon.log").read_text()[-3000:]
     assert alpaca.held and alpaca.held == {symbol: alpaca.covered(symbol) for symbol in alpaca.held}
     assert account_store(home).last_run("monitor").outcome == "ok"
+
+
+def test_schedules_skip_holidays_and_their_routines_are_recorded(alpaca, set_clock):
+    home = Home.open()
+    repository = assemble(home).get_repository_def()
+
+    def requests(name, moment):
+        set_clock(moment)
+        context = dg.build_schedule_context(scheduled_execution_time=calendar.now(), repository_def=repository)
+        return repository.get_schedule_def(f"{name}_schedule").evaluate_tick(context).run_requests
+
+    assert not requests("analysis", "2024-11-28 09:25") and not requests("review", "2024-11-29 15:45")
+    (request,) = requests("analysis", "2024-12-02 09:25")
+    assert request.partition_key == str(DAY) and request.run_config["resources"]["swarm"]["config"]["live"]
+    for name, said in (("prefetch", "answers are ready"), ("review", "equity $100,000.00")):
+        repository.get_job(name).execute_in_process()
+        assert said in account_store(home).last_run(name).outcome
