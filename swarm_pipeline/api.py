@@ -13,6 +13,7 @@ from swarm_pipeline.report.document import write_report
 from swarm_pipeline.report.tables import table_rows
 from swarm_pipeline.research import backtest as research
 from swarm_pipeline.research import weights as given
+from swarm_pipeline.research.evaluation.folder import drafting
 from swarm_pipeline.research.evaluation.summary import Summary
 from swarm_pipeline.research.replay import Replay
 
@@ -28,8 +29,9 @@ def backtest(
     """As `swarm backtest`, and counted as a trial. It writes a folder only if `out` names one."""
     result = research.backtest(research.plan(home, _day(start) if start else None, _day(end) if end else None))
     if out:
-        research.write_folder(result, Path(out))
-        write_report(result.evaluation, Path(out))
+        with drafting(Path(out)) as draft:
+            research.write_folder(result, draft)
+            write_report(result.evaluation, draft)
     return result.evaluation.summary, _tables(result.replay)
 
 

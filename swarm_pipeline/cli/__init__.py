@@ -1,15 +1,19 @@
 """The `swarm` command. Each module here adds commands to `app`, and imports the heavy libraries only when run."""
 
+import errno
 import gc
 import pkgutil
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
-from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.errors import STORAGE_REMEDY, SwarmError
 
 FIRST_STEPS = ("demo", "init", "doctor", "run", "explain", "dashboard", "ui", "import", "backtest", "backfill", "show")
+INTERRUPTED = 130  # the shell's status for Ctrl-C
+_DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 app = typer.Typer(
     help="A swarm of analysts turns public data into explained, risk-checked paper orders. Not investment advice.",
@@ -36,8 +40,25 @@ def main() -> None:
     gc.set_threshold(200_000)  # the default spends a quarter of the big libraries' import time collecting nothing
     try:
         load_commands()()
-    except (SwarmError, OSError) as error:
-        from swarm_pipeline.cli.output import warn
+    except (KeyboardInterrupt, SystemExit) as stop:
+        if isinstance(stop, SystemExit) and stop.code != INTERRUPTED:
+            raise
+        _fail("Interrupted. What was stored is intact; run the command again to finish it.", INTERRUPTED)
+    except SwarmError as error:
+        _fail(f"Error: {error}")
+    except OSError as error:
+        _fail(f"Error: {error}" + (f"\n{STORAGE_REMEDY}" if error.filename or error.errno in _DISK_FAULTS else ""))
+    except Exception as error:
+        import sqlite3
 
-        warn(f"Error: {error}")
-        sys.exit(1)
+        # SQLAlchemy wraps the driver's error, and adds the statement with its values.
+        if not isinstance(cause := getattr(error, "orig", error), sqlite3.OperationalError):
+            raise
+        _fail(f"Error: A database in the home's data folder cannot be used: {cause}\n{STORAGE_REMEDY}")
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    from swarm_pipeline.cli.output import warn
+
+    warn(message)
+    sys.exit(status)

@@ -23,13 +23,14 @@ def backtest(
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.report.document import write_report
     from swarm_pipeline.research import backtest as research
+    from swarm_pipeline.research.evaluation.folder import drafting
 
     home = Home.open(tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
     run = research.plan(home, start, end)
     announce(run)
-    with progress("Backtesting"):
+    with progress("Backtesting"), drafting(out) as draft:
         result = research.backtest(run)
-        research.write_folder(result, out)
-        report = write_report(result.evaluation, out)
+        research.write_folder(result, draft)
+        report = out / write_report(result.evaluation, draft).name
     print_summary(result.evaluation.summary)
     say(f"Wrote {out}. Open {report} in a browser.")

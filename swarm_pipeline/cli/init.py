@@ -14,10 +14,11 @@ def init() -> None:
     folder = home_folder()
     folder.mkdir(parents=True, exist_ok=True)
     for name, (template, mode) in _FILES.items():
-        if (file := folder / name).exists():
+        if (file := folder / name).exists() and file.stat().st_size:  # a full disk leaves an empty one
             say(f"Kept {file}")
         else:
             file.touch(mode)
+            file.chmod(mode)
             file.write_bytes(files(__package__).joinpath("starter", template).read_bytes())
             say(f"Wrote {file}")
     say("Next: put your email address in .env as SEC_USER_AGENT, then try `swarm doctor` and `swarm run`.")

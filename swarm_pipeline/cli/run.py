@@ -12,6 +12,7 @@ from swarm_pipeline.cli import app, options
 from swarm_pipeline.cli.account import print_outcomes
 from swarm_pipeline.cli.banner import announce, broker_name
 from swarm_pipeline.cli.output import print_rows, progress, say
+from swarm_pipeline.cli.verdict import print_summary
 from swarm_pipeline.core.errors import SwarmError
 
 if TYPE_CHECKING:
@@ -135,7 +136,19 @@ def backfill(
     from swarm_pipeline.store.books import open_for_book
 
     home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
-    replay_days(Run(home, start, end, book))
+    days = Run(home, start, end, book)
+    replay_days(days)
+    _print_report(days)
+
+
+def _print_report(days: Run) -> None:
+    from swarm_pipeline.report.document import FILE_NAME
+    from swarm_pipeline.research.evaluation.folder import read_summary, report_folder
+
+    folder = report_folder(days.book)
+    if days.start < days.end and (summary := read_summary(folder)):
+        print_summary(summary)
+        say(f"That covers the whole book. Open {folder / FILE_NAME} in a browser.")
 
 
 def replay_days(days: Run) -> None:

@@ -1,14 +1,20 @@
 """Set-ups that are only half made, and so would not do what the user expects."""
 
+import os
 from collections.abc import Iterator
+from difflib import get_close_matches
+
+from pydantic_settings import DotEnvSettingsSource
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import preset_keys
+from swarm_pipeline.core.settings.environment import Environment
 from swarm_pipeline.core.settings.llm import SELF_HOSTED
 
 
 def half_made(home: Home) -> Iterator[str]:
     env, settings = home.env, home.settings
+    yield from _misspelt_variables(home)
     model_access = env.openai_api_key or env.openrouter_api_key or env.openai_base_url
     if model_access and not settings.llm.in_use:
         yield "a model key or URL is set but no model is, so rules alone decide. Set SWARM_LLM_MODEL to use it."
@@ -31,3 +37,13 @@ def half_made(home: Home) -> Iterator[str]:
         yield "execution is on, but schedules trade only a list of tickers that is saved in swarm.toml. Add one."
     if settings.execution.real_money != bool(env.swarm_live_secret):
         yield "real money is not armed by execution.real_money or SWARM_LIVE_SECRET alone. See docs/safety.md."
+
+
+def _misspelt_variables(home: Home) -> Iterator[str]:
+    """Only ours can be told from another program's."""
+    known = ["SWARM_HOME", *(name.upper() for name in Environment.model_fields)]
+    in_file = DotEnvSettingsSource(Environment, home.path / ".env").env_vars
+    given = {name.upper() for name in (*os.environ, *in_file)}
+    for name in sorted(given.difference(known)):
+        if name.startswith("SWARM_") and (meant := get_close_matches(name, known, 1, 0.8)):
+            yield f"{name} is set, but there is no such variable. Did you mean {meant[0]}?"

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.instance.ref import InstanceRef
 from filelock import FileLock
 
 from swarm_pipeline.core.home import Home
@@ -14,6 +15,10 @@ from swarm_pipeline.store.delta import write_atomically
 
 _HEADING = "# Rewritten on every run. To configure Dagster yourself, set DAGSTER_HOME to a folder of your own.\n"
 _QUIET = {"telemetry": {"enabled": False}, "nux": {"enabled": False}}
+# A command's output is on its terminal. Capturing it starts helper processes, which print tracebacks on Ctrl-C.
+_NO_CAPTURE = {
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+}
 
 
 def dagster_home(home: Home) -> Path:
@@ -36,7 +41,8 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     folder = dagster_home(home)
     # Two first runs at once would otherwise both create Dagster's databases.
     with FileLock(folder / ".setup.lock"):
-        instance = dg.DagsterInstance.from_config(str(folder))
+        overrides = {} if cluster.join(home) else _NO_CAPTURE
+        instance = dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(folder), overrides=overrides))
         if cluster.join(home):
             cluster.size_pools(instance, home)
     return instance

@@ -6,8 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from swarm_pipeline.core import calendar
-from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.errors import STORAGE_REMEDY, SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import assemble, checks, cluster
 from swarm_pipeline.defs.decisions import ANALYSIS_JOB
@@ -16,7 +15,7 @@ from swarm_pipeline.defs.partitions import first_day
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.execution.session import Outcome
 from swarm_pipeline.research.routines import EXECUTION, routines
-from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.run import Run, refuse_future
 from swarm_pipeline.research.trading import account_store
 from swarm_pipeline.sources.refresh import TABLES
 
@@ -25,6 +24,7 @@ log = logging.getLogger(__name__)
 Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_STORAGE_FAILURES = {"OSError", "PermissionError", "OperationalError"}
 
 
 class ChecksFailed(SwarmError):
@@ -33,8 +33,8 @@ class ChecksFailed(SwarmError):
 
 def analyse(run: Run) -> None:
     """Materialise the run's days in one Dagster run."""
-    if not run.live and run.end > (latest := calendar.shift(calendar.current_day(), 0)):
-        raise SwarmError(f"{run.end} is in the future. The latest day that can be decided is {latest}.")
+    if not run.live:
+        refuse_future(run.end)
     if run.start < first_day(run.home):
         run.fetch(run.style.priced_by)  # partitions begin with the stored bars
     if run.start < first_day(run.home):
@@ -126,6 +126,8 @@ def _raise_failure(result: Result) -> None:
         if error and (cause := error.cause or error):
             if "Interrupt" in str(cause.cls_name):
                 raise KeyboardInterrupt
+            if cause.cls_name in _STORAGE_FAILURES:
+                raise SwarmError(f"{event.step_key} failed: {cause.message.splitlines()[0]}\n{STORAGE_REMEDY}")
             known = cause.cls_name in {each.__name__ for each in [SwarmError, *SwarmError.__subclasses__()]}
             message = (
                 cause.message.partition(": ")[2].strip() if known else f"{event.step_key} failed: {cause.to_string()}"

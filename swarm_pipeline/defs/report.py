@@ -15,10 +15,11 @@ def definitions(home: Home) -> dg.Definitions:
     def report(context: dg.AssetExecutionContext, swarm: SwarmResource) -> None:
         """The statistics and the verdict of the book's whole replay. A run of a single day leaves them as they are."""
         run = swarm.run(context)
-        if evaluation := close_backfill(run):
-            summary, folder = evaluation.summary, report_folder(run.book)
-            about = {"verdict": summary.verdict, "reason": summary.reason, "folder": dg.MetadataValue.path(folder)}
-            about["report"] = dg.MetadataValue.path(write_report(evaluation, folder))
-            context.add_asset_metadata(about | dict(summary.statistics), partition_key=context.partition_keys[-1])
+        with run.book.replaying():
+            if evaluation := close_backfill(run):
+                summary, folder = evaluation.summary, report_folder(run.book)
+                about = {"verdict": summary.verdict, "reason": summary.reason, "folder": dg.MetadataValue.path(folder)}
+                about["report"] = dg.MetadataValue.path(write_report(evaluation, folder))
+                context.add_asset_metadata(about | dict(summary.statistics), partition_key=context.partition_keys[-1])
 
     return dg.Definitions(assets=[report])

@@ -12,7 +12,7 @@ from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.research.evaluation.folder import labelled, write_csv, write_evaluation
 from swarm_pipeline.research.evaluation.summary import Evaluation
 from swarm_pipeline.research.replay import Replay
-from swarm_pipeline.research.run import Run
+from swarm_pipeline.research.run import Run, refuse_future
 from swarm_pipeline.research.styles import source_kinds, style_of
 from swarm_pipeline.research.variants import simulate
 from swarm_pipeline.store.delta import Store
@@ -30,6 +30,8 @@ class Backtest:
 
 def plan(home: Home, start: date | None = None, end: date | None = None, book: str | None = None) -> Run:
     """By default over all stored days after the warm-up."""
+    for day in filter(None, (start, end)):
+        refuse_future(day)
     style = style_of(home.settings)
     span = style.span(Store(home.data), style.universe(home))
     if not start:

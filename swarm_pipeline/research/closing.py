@@ -1,18 +1,24 @@
 """The evaluation that ends a backfill."""
 
 import logging
+from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.consensus.result import Consensus
+from swarm_pipeline.core.calendar import Days
 from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.research.evaluation.folder import report_folder, write_evaluation
-from swarm_pipeline.research.evaluation.summary import Evaluation
+from swarm_pipeline.research.evaluation.summary import Caveat, Evaluation
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.stages import stored_signals
+from swarm_pipeline.research.variants import roster_signals
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CASHFLOWS, CONSENSUS, EQUITY, FILLS, ORDERS, POSITIONS, SIGNALS
+from swarm_pipeline.store.tables.quality import VERDICTS
 from swarm_pipeline.store.trials import configuration, record_trials
 
 log = logging.getLogger(__name__)
@@ -33,8 +39,42 @@ def close_backfill(run: Run) -> Evaluation | None:
     signals = (Signals.from_rows(name, rows, whole.days, whole.tickers) for name, rows in stored.groupby("analyst"))
     trials = record_trials(run.home, [configuration(run.book.spec, first, last)], run.book.name)
     evaluation = evaluate(whole, _replayed(whole), signals, trials)
+    if whole is not run:
+        caveats = *_out_of_date(whole, stored), *evaluation.summary.caveats
+        evaluation = replace(evaluation, summary=evaluation.summary.model_copy(update={"caveats": caveats}))
     write_evaluation(evaluation, report_folder(run.book))
     return evaluation
+
+
+def _out_of_date(whole: Run, stored: pd.DataFrame) -> Iterator[Caveat]:
+    """Why a book that was built in pieces may differ from a backtest of its days."""
+    if missing := len(whole.days) - stored.date.nunique():
+        text = f"{missing:,} of these days have not been backfilled, so only stops and targets acted on them."
+        yield Caveat(kind="undecided_days", text=text)
+    if len(stale := _stale_days(whole, stored)):
+        text = (
+            f"The data has changed since the signals of {len(stale):,} of these days were made. "
+            f"Backfill from {stale[0]} to {stale[-1]} again."
+        )
+        yield Caveat(kind="stale_days", text=text)
+
+
+def _stale_days(whole: Run, stored: pd.DataFrame) -> Days:
+    """Found by working the signals out again, which with a model would cost money and so is not done."""
+    cited = whole.book.store.read(SIGNALS, whole.start, whole.end, ["provenance"]).provenance.dropna().unique()
+    if whole.home.settings.llm.in_use or all(_is_current(whole, each) for each in cited):
+        return whole.days[:0]
+    differs = np.zeros(len(whole.days), bool)
+    for now in roster_signals(whole):
+        then = Signals.from_rows(now.analyst, stored[stored.analyst == now.analyst], whole.days, whole.tickers)
+        differs |= ~np.isclose(now.score, then.score, rtol=0, atol=1e-6, equal_nan=True).all(axis=1)
+    replayed = np.setdiff1d(stored.date.to_numpy("datetime64[D]"), np.array(whole.book.frozen_days(), "datetime64[D]"))
+    return np.intersect1d(whole.days[differs], replayed)
+
+
+def _is_current(run: Run, provenance: str) -> bool:
+    cited = run.book.versions_behind([provenance])
+    return all(cited.get(name) == version for name, version in run.versions.items() if name != VERDICTS.name)
 
 
 def _replayed(run: Run) -> dict[Table, pd.DataFrame]:

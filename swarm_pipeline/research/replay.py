@@ -37,6 +37,7 @@ class Logbook:
     def __init__(self, broker: SimulatedAccount, limits: Limits) -> None:
         self._broker, self._pause = broker, max(limits.drawdown_pause_days, 1)
         self._resumes_on: int | None = None
+        self._closed = date.min
         self._equity: list[tuple[object, ...]] = []
         self._positions: list[tuple[object, ...]] = []
 
@@ -50,6 +51,7 @@ class Logbook:
 
     def close(self, day: date) -> None:
         broker, ledger = self._broker, self._broker.ledger
+        self._closed = day
         self._equity.append((day, round(broker.closing_equity, 4), round(ledger.cash, 4), broker.halted))
         self._positions += [
             (day, t, h.quantity, h.price, h.entry_price, h.stop, h.target) for t, h in ledger.holdings.items()
@@ -64,13 +66,17 @@ class Logbook:
             ],
             columns=list(FILLS.columns),
         )
-        listed = (CASHFLOWS, ledger.cashflows), (POSITIONS, self._positions), (EQUITY, self._equity), *others
+        # Days after the last prices are decided, but have no close to count a cash flow or a split in.
+        flows, splits = (
+            [each for each in rows if each[0] <= self._closed] for rows in (ledger.cashflows, ledger.splits)
+        )
+        listed = (CASHFLOWS, flows), (POSITIONS, self._positions), (EQUITY, self._equity), *others
         tables = {
             ORDERS: orders,
             FILLS: FILLS.conform(fills.assign(sequence=fills.groupby("date").cumcount() + 1)),
             **{table: table.conform(pd.DataFrame(rows, columns=list(table.columns))) for table, rows in listed},
         }
-        return Replay(tables, pd.DataFrame(ledger.splits, columns=["date", "ticker", "share_ratio"]))
+        return Replay(tables, pd.DataFrame(splits, columns=["date", "ticker", "share_ratio"]))
 
 
 def replay(view: MarketView, adviser: Adviser, settings: Settings) -> Replay:

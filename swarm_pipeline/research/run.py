@@ -155,6 +155,11 @@ class Run:
         return Counsel(self.swarm, view, self.home.settings.llm)
 
 
+def refuse_future(day: date) -> None:
+    if day > (latest := calendar.current_day()):
+        raise SwarmError(f"{day} is in the future. The latest day that can be decided is {latest}.")
+
+
 def without_model(home: Home) -> Home:
     llm = home.settings.llm.model_copy(update={"model": None, "models": {}})
     return replace(home, settings=home.settings.model_copy(update={"llm": llm}))

@@ -42,7 +42,8 @@ def write_orders(run: Run) -> pd.DataFrame:
     if run.live:
         decide_live(run)
     else:
-        _replay_book(run)
+        with run.book.replaying():
+            _replay_book(run)
     return run.book.store.read(ORDERS, run.start, run.end).sort_values(list(ORDERS.key))
 
 

@@ -2,9 +2,13 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing import forkserver
 from typing import TypeVar
 
 from swarm_pipeline.core.errors import SwarmError
@@ -23,9 +27,36 @@ def in_processes(tasks: Sequence[Callable[[], Result]], workers: int | None = No
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     size = min(workers or cores(), len(tasks))
     pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), max_tasks_per_child=1)
+    others = set(multiprocessing.active_children())
     try:
-        return [each.result() for each in [pool.submit(task) for task in tasks]]
+        if method == "forkserver":
+            with _on_interrupt(signal.SIG_IGN):  # workers inherit this, and are ended from here without a traceback
+                forkserver.ensure_running()
+        pressed: list[bool] = []
+        with _on_interrupt(lambda *_: pressed.append(True)):  # one that is half started could not be ended
+            futures = [pool.submit(task) for task in tasks]
+        if pressed:
+            raise KeyboardInterrupt
+        return [each.result() for each in futures]
+    except KeyboardInterrupt:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown()
+        raise
     except BrokenProcessPool:
         raise SwarmError("A worker process died, perhaps for lack of memory. Try again with --workers 1.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _on_interrupt(handler: Callable[..., None] | signal.Handlers) -> Iterator[None]:
+    """Only the main thread may set a handler, and only it is interrupted."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from filelock import FileLock
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
@@ -49,6 +50,11 @@ class Book:
 
     def frozen_days(self) -> list[date]:
         return [day.date() for day in self.store.read(DECISIONS, columns=["date"], mode=["live"]).date]
+
+    def replaying(self) -> FileLock:
+        """Held while the replay is rewritten or judged, so that two runs at once end as one after the other would."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.folder / ".replay.lock")
 
     def write(self, table: Table, rows: pd.DataFrame, start: date, end: date, **among: Collection[str]) -> None:
         """Replace a window, except for the days that were decided live."""

@@ -1,5 +1,8 @@
+import os
+import signal
 import subprocess
 import sys
+import time
 import tomllib
 
 import pandas as pd
@@ -48,6 +51,9 @@ def test_tables_show_what_was_known_on_the_day(generated_home, swarm):
         ("backfill --start 2024-12-02 --end 2024-11-01", "Swap them"),
         ("backfill --start 1980-01-02 --end 1980-02-01", "no bars as early as"),
         ("backtest --start 2020-01-02 --end 2020-06-01 --out unwritten", "those stored run from"),
+        ("backtest --end 2199-01-02 --out unwritten", "is in the future"),
+        ("backtest --tickers NOPE --out unwritten", "stored for NOPE. Check the spelling"),
+        ("backtest --out /dev/null/out", "Check the path"),
         ("show nonsense", "no table 'nonsense'"),
         ("show orders", "Nothing has run"),
         ("explain AAPL --book ../other", "cannot name a book"),
@@ -55,6 +61,52 @@ def test_tables_show_what_was_known_on_the_day(generated_home, swarm):
 )
 def test_a_mistake_gets_its_cause_and_remedy(generated_home, swarm, arguments, message):
     assert message in swarm(*arguments.split(), status=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("show bars --date 9999-12-31", "check the year"), ("run --tickers ,", "empty"), ("audit --analysts=", "empty")],
+)
+def test_an_option_that_cannot_be_meant_is_refused(generated_home, swarm, arguments, message):
+    assert message in swarm(*arguments.split(), status=2)
+
+
+def test_a_database_that_cannot_be_opened_gets_a_remedy(generated_home, swarm):
+    (generated_home.data / "swarm.db").mkdir()
+    assert "free space and its permissions" in swarm("study", "trials", status=1)
+
+
+def test_a_backfill_ends_with_its_verdict_and_misspelt_variables_are_flagged(generated_home, swarm, monkeypatch):
+    monkeypatch.setenv("SWARM_ALLOW_SHORT", "1")
+    (generated_home.path / ".env").write_text("SWARM_BROKR=alpaca\n")
+    printed = swarm("backfill", "--start", "2024-12-02", "--end", "2024-12-06")
+    assert "Verdict: inconclusive" in printed and "report.html" in printed
+    assert "Did you mean SWARM_ALLOW_SHORTS?" in printed and "Did you mean SWARM_BROKER?" in printed
+
+
+def test_ctrl_c_ends_the_workers_and_leaves_nothing_behind(generated_home, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "swarm_pipeline", "audit", "--days", "30"]
+    with subprocess.Popen(
+        command,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as audit:
+        assert "recomputing" in audit.stderr.readline()
+        while not any(scratch.glob("swarm-audit-*/*")) and audit.poll() is None:
+            time.sleep(0.02)
+        os.killpg(audit.pid, signal.SIGINT)
+        assert audit.stderr.read().strip().startswith("Interrupted.")
+    assert audit.returncode == 130 and not any(scratch.glob("swarm-audit-*"))
+
+
+def test_init_replaces_the_empty_file_that_a_full_disk_left(home, swarm):
+    (home.path / "swarm.toml").touch()
+    swarm("init")
+    assert Home.open().settings.tickers
 
 
 def test_a_day_that_has_not_come_is_refused(generated_home, swarm, set_clock):

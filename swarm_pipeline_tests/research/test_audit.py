@@ -47,6 +47,11 @@ def test_the_built_in_roster_and_honest_analysts_pass(whole_roster, swarm):
     assert not {"technical", "news", "buffett", *HONEST} & set(found["untested"])
 
 
+def test_only_days_with_prices_are_sampled(generated_home):
+    found = audit(Run(generated_home, date(2024, 12, 31), date(2025, 12, 31)), samples=3)
+    assert found.days == (date(2024, 12, 31),)
+
+
 def test_every_planted_leak_is_named_and_nobody_else(whole_roster, store, swarm, server):
     asks = f"import socket; socket.create_connection({server.getsockname()}).close(); return view.price"
     plant(whole_roster, **LEAKS, **HONEST, asks_a_server=asks)

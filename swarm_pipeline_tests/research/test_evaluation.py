@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date
 
 import numpy as np
@@ -12,14 +13,21 @@ from swarm_pipeline.research import stages
 from swarm_pipeline.research.backtest import backtest, plan
 from swarm_pipeline.research.closing import close_backfill
 from swarm_pipeline.research.evaluation.evaluate import evaluate
-from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder, write_csv, write_evaluation
+from swarm_pipeline.research.evaluation.folder import (
+    drafting,
+    read_evaluation,
+    report_folder,
+    write_csv,
+    write_evaluation,
+)
 from swarm_pipeline.research.evaluation.model import discounting_memory
 from swarm_pipeline.research.evaluation.summary import Evidence, Judgement
 from swarm_pipeline.research.replay import replay
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.store.tables.book import DECISIONS, FILLS
+from swarm_pipeline.store.tables.book import CASHFLOWS, DECISIONS, FILLS
 from swarm_pipeline.store.tables.companies import MEMBERSHIP
 from swarm_pipeline.store.tables.macro import MACRO
+from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.trials import read_trials
 from swarm_pipeline_tests.builders import store_action, store_closes
 from swarm_pipeline_tests.stand_ins.openai import model_server  # noqa: F401
@@ -36,6 +44,16 @@ def holding(days, weights, costs=FREE, signals=(), **settings):
         return {name: Opinion(each, 1, int(np.sign(each)), each) for name, each in weights(row).items()}
 
     return evaluate(run, replay(run.view, adviser, run.home.settings).tables, signals, 1)
+
+
+def backfill(home, start, end):
+    run = Run(home, start, end)
+    for analyst in run.roster:
+        stages.write_signals(run, analyst)
+    stages.write_consensus(run)
+    stages.write_orders(run)
+    close_backfill(run)
+    return run.book
 
 
 def caveats(evaluation):
@@ -127,18 +145,9 @@ def test_trades_add_up_to_the_profit_and_reruns_are_one_trial(generated_home, pr
 
 
 def test_a_backfill_in_pieces_ends_with_the_backtests_report_even_past_a_live_day(generated_home):
-    def backfill(start, end):
-        run = Run(generated_home, start, end)
-        for analyst in run.roster:
-            stages.write_signals(run, analyst)
-        stages.write_consensus(run)
-        stages.write_orders(run)
-        close_backfill(run)
-        return run.book
-
     first, middle, last = date(2024, 9, 3), date(2024, 10, 31), date(2024, 12, 31)
-    backfill(first, middle)
-    book = backfill(middle, last)
+    backfill(generated_home, first, middle)
+    book = backfill(generated_home, middle, last)
     expected = backtest(Run(generated_home, first, last)).evaluation.summary
     assert read_evaluation(report_folder(book)).summary == expected
     assert read_trials(generated_home).origin.tolist() == ["backfill"]
@@ -173,3 +182,59 @@ def test_an_edge_that_a_model_may_remember_is_inconclusive():
 def test_a_formula_stays_text_in_a_csv_file(tmp_path):
     write_csv(pd.DataFrame({"reason": ["=1+1", "fine"], "amount": [-1, 2]}), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "reason,amount\n'=1+1,-1\nfine,2\n"
+
+
+def test_days_after_the_last_prices_change_no_figure_and_are_named(generated_home):
+    home = Home.open(limits={"allow_shorts": True})
+    exact, beyond = (backtest(plan(home, end=end)) for end in (date(2024, 12, 31), date(2025, 12, 31)))
+    assert (exact.evaluation.trades.side[exact.evaluation.trades.closed.isna()] < 0).any()
+    pd.testing.assert_frame_equal(beyond.replay.tables[CASHFLOWS], exact.replay.tables[CASHFLOWS])
+    pd.testing.assert_frame_equal(beyond.evaluation.trades, exact.evaluation.trades)
+    was, found = exact.evaluation.summary, beyond.evaluation.summary
+    assert (found.profit, found.statistics, found.refusals) == (was.profit, was.statistics, was.refusals)
+    assert [each.coverage for each in found.analysts] == pytest.approx(
+        [each.coverage for each in was.analysts], abs=0.01
+    )
+    assert set(caveats(beyond.evaluation)) - set(caveats(exact.evaluation)) == {"unpriced_days"}
+    assert caveats(beyond.evaluation)["unpriced_days"].startswith("250 of")
+
+
+def test_caveats_name_a_missing_benchmark_and_prices_of_unknown_basis(store):
+    days = store_closes(store, A=[50] * 40, B=[50] * 40, SPY=[50] * 40)[30:-1]
+    assert not {"no_index", "adjusted_prices"} & set(caveats(holding(days, lambda _: {})))
+    store.upsert(BARS, store.read(BARS, ticker=["A"]).assign(as_traded=False))
+    found = caveats(holding([days[0], date(2024, 6, 3)], lambda _: {}, benchmark="SPYY", tickers="A,B"))
+    assert "SPYY lacks bars" in found["no_index"] and "1 of the 2 tickers" in found["adjusted_prices"]
+    assert "2 of its 2 tickers lasted" in found["survivorship"]
+
+
+def test_a_books_report_names_days_that_were_skipped_or_whose_data_has_changed(generated_home, store):
+    def found(start, end):
+        return caveats(read_evaluation(report_folder(backfill(generated_home, date(2024, *start), date(2024, *end)))))
+
+    found((12, 2), (12, 31))
+    assert found((11, 1), (11, 22))["undecided_days"].startswith("4 of these days")
+    store_closes(store, ELSE=[50] * 3)
+    generated_home = Home.open(tickers=[f"SYN000{each}" for each in range(1, 9)])
+    assert not {"undecided_days", "stale_days"} & set(found((11, 25), (11, 29)))
+    late = store.read(BARS, date(2024, 12, 16), ticker=["SYN0001"])
+    store.upsert(BARS, late.assign(**{name: late[name] * 0.8 for name in ("open", "high", "low", "close")}))
+    assert "from 2024-12-17 to 2024-12-31" in found((11, 25), (11, 29))["stale_days"]
+
+
+def test_a_replay_waits_for_another_of_the_same_book(generated_home):
+    book = backfill(generated_home, date(2024, 12, 2), date(2024, 12, 3))
+    with ThreadPoolExecutor() as pool:
+        with book.replaying():
+            waiting = pool.submit(stages.write_orders, Run(generated_home, date(2024, 12, 2), date(2024, 12, 3)))
+            assert not wait([waiting], 1).done
+        assert len(waiting.result())
+
+
+def test_a_folder_keeps_its_files_unless_all_the_new_ones_are_written(tmp_path):
+    (tmp_path / "equity.csv").write_text("old")
+    for folder in (tmp_path, tmp_path / "new"):
+        with pytest.raises(OSError, match="full"), drafting(folder) as draft:
+            (draft / "equity.csv").write_text("new")
+            raise OSError("full")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("equity.csv", "old")]

@@ -1,3 +1,4 @@
+import shutil
 from datetime import date
 
 import numpy as np
@@ -148,6 +149,15 @@ def test_a_seed_always_gives_the_same_sound_market(tickers, days, seed, edge):
 
 def test_another_seed_gives_another_market():
     assert not simulate(2, 5, seed=1).frames[BARS].equals(simulate(2, 5, seed=2).frames[BARS])
+
+
+def test_an_interrupted_market_can_be_generated_again_but_not_a_finished_one(store):
+    generate(store, 3, 60, seed=1)
+    with pytest.raises(SwarmError, match="already holds"):
+        generate(store, 2, 60, seed=2)
+    shutil.rmtree(store.folder / BARS.name)
+    generate(store, 2, 60, seed=2)
+    assert set(store.read(NEWS).title) == set(simulate(2, 60, seed=2).frames[NEWS].title)
 
 
 def test_a_home_with_data_is_left_alone(store):

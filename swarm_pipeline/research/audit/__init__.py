@@ -54,14 +54,19 @@ class Audit(Record):
 def audit(run: Run, samples: int = SAMPLES, seed: int = 0, workers: int | None = None) -> Audit:
     """One day is drawn from each of `samples` equal stretches of the run."""
     random = np.random.default_rng(seed)
-    days = [random.choice(stretch).item() for stretch in np.array_split(run.days, min(samples, len(run.days)))]
     span = run.style.span(Store(run.home.data, run.versions))
+    # Where there are no prices there is nothing to leak, and any analyst would pass.
+    priced = np.intersect1d(run.days, calendar.trading_days(*span)) if span else run.days
+    eligible = priced if len(priced) else run.days
+    days = [random.choice(stretch).item() for stretch in np.array_split(eligible, min(samples, len(eligible)))]
     home = replace(run.home, settings=changed(run.home.settings, {"tickers": run.tickers}))
     step = STEPS.get(home.settings.preset, DAILY)
     case = _Case(home, run.versions, owners(home), step, max(run.end, span[1] if span else run.end))
     log.info(f"recomputing {len(days)} days three ways")
     ways = [(day, way) for day in days for way in (None, *TREATMENTS)]
-    results = dict(zip(ways, in_processes([partial(case.recompute, *each) for each in ways], workers), strict=True))
+    with TemporaryDirectory(prefix="swarm-audit-", ignore_cleanup_errors=True) as scratch:  # outlives an ended worker
+        tasks = [partial(case.recompute, scratch, *each) for each in ways]
+        results = dict(zip(ways, in_processes(tasks, workers), strict=True))
 
     leaks: dict[str, Leak] = {}
     for (day, way), result in results.items():
@@ -105,13 +110,13 @@ class _Case:
     step: Step
     last: date
 
-    def recompute(self, day: date, way: str | None) -> _Result:
+    def recompute(self, scratch: str, day: date, way: str | None) -> _Result:
         """Only for a process that is about to end, as it moves into the home and watches what is read."""
         stages: list[Stage] = []
         if not way:
             stages += self.step.recompute(self._run(self.home, day, self.last), self.step.moment(day))
             return _Result(stages, {}, None)
-        with TemporaryDirectory(prefix="swarm-audit-", ignore_cleanup_errors=True) as folder:
+        with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
             source, moment = Store(self.home.data, self.versions), self.step.moment(day)
             copy = copy_home(self.home, source, Path(folder).resolve(), TREATMENTS[way], moment)
             reads = watch(self.home, copy, self.owners)

@@ -8,6 +8,7 @@ import pandas as pd
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.intraday.view import IntradayView
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.evaluation.basket import cells_of
 from swarm_pipeline.research.evaluation.summary import Contribution, Refusals
@@ -22,10 +23,10 @@ def contributions(
     """
     days, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
     cells = (days if rows is None else rows) - view.window.start, columns
-    priced = int(np.count_nonzero(~np.isnan(view.price[view.window]))) or 1
+    priced = _priced(view)
     coverage, backing = {}, []
     for each in signals:
-        coverage[each.analyst] = np.count_nonzero(~np.isnan(each.score)) / priced
+        coverage[each.analyst] = np.count_nonzero(priced & ~np.isnan(each.score)) / np.count_nonzero(priced)
         backing.append(np.fmax(each.score[cells] * each.confidence[cells] * trades.side.to_numpy(), 0))
     shares = np.nan_to_num(divide(np.array(backing), np.sum(backing, axis=0)))
     found = [
@@ -39,6 +40,13 @@ def contributions(
         for name, share in zip(coverage, shares, strict=True)
     ]
     return tuple(sorted(found, key=lambda each: -each.excess))
+
+
+def _priced(view: MarketView) -> Grid:
+    """Not before a listing, after a delisting or past the last bar. Option chains alone have no bars to go by."""
+    price = view.price if isinstance(view, IntradayView) else view.last_bar("close")
+    priced: Grid = ~np.isnan(price[view.window])
+    return priced if priced.any() else ~priced
 
 
 def refusals(orders: pd.DataFrame) -> tuple[Refusals, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from swarm_pipeline.execution.simulated import DELISTED_AFTER
 from swarm_pipeline.market.view import MarketView, hindsight
@@ -16,13 +17,19 @@ THIN_COVERAGE = 0.25
 
 
 def caveats(
-    run: Run, analysts: Sequence[Contribution], model: ModelReport | None, synthetic: bool
+    run: Run, daily: pd.DataFrame, analysts: Sequence[Contribution], model: ModelReport | None, synthetic: bool
 ) -> tuple[Caveat, ...]:
     view = run.view
     silent = ", ".join(sorted(each.analyst for each in analysts if not each.coverage))
     thin = ", ".join(sorted(each.analyst for each in analysts if 0 < (each.coverage or 0) < THIN_COVERAGE))
     texts = {
         "synthetic": synthetic and "The market is synthetic, so this says nothing about real ones.",
+        "unpriced_days": len(daily) < len(run.days)
+        and f"{len(run.days) - len(daily):,} of the {len(run.days):,} trading days asked for have no prices, "
+        "so nothing was filled or judged on them.",
+        "no_index": daily.index_return.isna().all()
+        and f"The benchmark {view.benchmark} lacks bars for these days, so the result is not compared with it.",
+        "adjusted_prices": _adjusted_prices(view),
         "no_history": silent and f"These analysts had no history to read, so they are untested: {silent}.",
         "thin_history": thin and f"These analysts had an opinion on under {THIN_COVERAGE:.0%} of ticker-days: {thin}.",
         "survivorship": not synthetic and _survivorship(view, run.home.settings.limits.members_only),
@@ -34,11 +41,21 @@ def caveats(
     return tuple(Caveat(kind=kind, text=text) for kind, text in texts.items() if isinstance(text, str) and text)
 
 
+def _adjusted_prices(view: MarketView) -> str | None:
+    tape = hindsight(view)
+    if not (count := (~np.isnan(tape.close[view.window]) & ~tape.as_traded[view.window]).any(axis=0).sum()):
+        return None
+    return (
+        f"The prices of {count:,} of the {len(view.tickers):,} tickers may be adjusted for later splits, which the "
+        "minimum price and share counts then rest on. Import them with their splits, or as traded."
+    )
+
+
 def _survivorship(view: MarketView, members_only: bool) -> str | None:
     spells = view.known(MEMBERSHIP, whole=True)
     traded = ~np.isnan(hindsight(view).close[view.window])
     if not (members_only and (spells.row <= view.window.start).any()):
-        lasted = traded[-DELISTED_AFTER:].any(axis=0).sum()
+        lasted = traded[traded.any(axis=1)][-DELISTED_AFTER:].any(axis=0).sum()
         return (
             "The universe is survivorship-biased unless it was chosen before the start: index membership on that day "
             f"was not applied, and {lasted} of its {len(view.tickers)} tickers lasted to the end."

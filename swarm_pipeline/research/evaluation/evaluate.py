@@ -39,7 +39,8 @@ def evaluate(run: Run, tables: Mapping[Table, pd.DataFrame], signals: Iterable[S
         judgement = on_modelled_prices(judgement)
 
     analysts, synthetic = run.style.contributions(run, signals, accounts), is_synthetic(Store(run.home.data))
-    refused = int((tables[ORDERS].status == "refused").sum())
+    orders = tables[ORDERS][tables[ORDERS].date <= daily.date.iloc[-1]]
+    refused = int((orders.status == "refused").sum())
     index = daily.index_return.to_numpy()
     summary = Summary(
         **dict(judgement),
@@ -57,11 +58,11 @@ def evaluate(run: Run, tables: Mapping[Table, pd.DataFrame], signals: Iterable[S
         index=None if np.isnan(index).all() else benchmark(settings.benchmark, index, returns),
         profit=accounts.profit,
         analysts=analysts,
-        orders_approved=len(tables[ORDERS]) - refused,
+        orders_approved=len(orders) - refused,
         orders_refused=refused,
-        refusals=refusals(tables[ORDERS]),
+        refusals=refusals(orders),
         model=model,
-        caveats=run.style.caveats(run, caveats(run, analysts, model, synthetic)),
+        caveats=run.style.caveats(run, caveats(run, daily, analysts, model, synthetic)),
     )
     return Evaluation(summary, daily, accounts.trades)
 

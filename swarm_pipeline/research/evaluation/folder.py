@@ -1,6 +1,9 @@
 """An evaluation on disk: in a backtest's folder, or beside a book's tables."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TextIO
 
 import pandas as pd
@@ -9,6 +12,22 @@ from swarm_pipeline.research.evaluation.summary import Evaluation, Summary
 from swarm_pipeline.store.books import Book
 
 _STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """Somewhere to write files that replace the folder's only once all are whole, so a failure keeps the old ones."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+            yield Path(draft)
+            (folder / "summary.json").unlink(missing_ok=True)
+            for file in sorted(Path(draft).iterdir(), key=lambda each: each.name == "summary.json"):
+                file.replace(folder / file.name)
+    finally:
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()
 
 
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:

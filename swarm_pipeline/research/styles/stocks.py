@@ -13,7 +13,7 @@ from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.market.universe import HOW_TO_GET_BARS, priced_tickers, stored_span, universe
+from swarm_pipeline.market.universe import priced_tickers, stored_span, universe
 from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.research.evaluation.accounts import Accounts
 from swarm_pipeline.research.evaluation.attribution import contributions
@@ -51,8 +51,11 @@ class Style:
 
     def usual_days(self, home: Home) -> Span:
         """What a backtest covers unless it is told. The first is after the last where all are warm-up."""
-        if not (span := self.span(Store(home.data), self.universe(home))):
-            raise SwarmError(f"No {self._noun} are stored for these tickers. Give --start. {HOW_TO_GET_BARS}")
+        if not (span := self.span(Store(home.data), tickers := self.universe(home))):
+            raise SwarmError(
+                f"No {self._noun} are stored for {', '.join(tickers[:10])}. Check the spelling. "
+                "Give --start to fetch them, or import them with `swarm import bars`."
+            )
         return calendar.shift(span[0], self.warm_up_days), span[1]
 
     def require_prices(self, run: Run) -> None:

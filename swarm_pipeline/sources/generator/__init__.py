@@ -43,7 +43,7 @@ def generate(
     store: Store, tickers: int, days: int, seed: int, edge: float = 0.0, benchmark: str = "SPY"
 ) -> SyntheticMarket:
     """Fill an empty store with `days` trading days that end on 2024-12-31."""
-    if stored := store.versions(INPUT_TABLES):
+    if (stored := store.versions(INPUT_TABLES)) and not _was_interrupted(store):
         raise SwarmError(
             f"{store.folder} already holds {', '.join(stored)}, and fictional data must not mix with it. "
             "Set SWARM_HOME to an empty folder."
@@ -51,10 +51,22 @@ def generate(
     market = simulate(tickers, days, seed, edge, benchmark)
     for table, rows in market.frames.items():
         if table is NEWS:
+            store.delete(NEWS, store.read(NEWS))
             store_news(store, rows)
         else:
             store.replace(table, rows)
     return market
+
+
+def _was_interrupted(store: Store) -> bool:
+    """Whether all that is stored is part of a generated market, whose bars were never reached."""
+    stored = [table for table in INPUT_TABLES if store.version(table) is not None]
+    return (
+        COMPANIES in stored
+        and BARS not in stored
+        and bool(store.read(COMPANIES).synthetic.eq(True).all())
+        and all(store.read(table).source.eq(SOURCE).all() for table in stored if "source" in table.columns)
+    )
 
 
 def simulate(tickers: int, days: int, seed: int, edge: float = 0.0, benchmark: str = "SPY") -> SyntheticMarket:
