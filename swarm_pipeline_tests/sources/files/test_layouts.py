@@ -41,7 +41,7 @@ LAYOUTS = {
 
 def read(path, text):
     path.write_text(text, encoding="utf-8")
-    prices, _, unowned = _read(find_files([path]), ImportOptions())
+    prices, _, unowned, _ = _read(find_files([path]), ImportOptions())
     assert not unowned
     return {ticker: pd.concat(parts) for ticker, parts in prices.items()}
 
