@@ -13,7 +13,7 @@ from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.records import source_records
 from swarm_pipeline.store.answers import AnswerStore, Exchange
-from swarm_pipeline.store.books import Book
+from swarm_pipeline.store.books import REPLAYED, Book
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, PROVENANCE, SIGNALS
 from swarm_pipeline.store.tables.deliberation import (
@@ -56,8 +56,11 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         raise SwarmError(f"The book {book.name} has not analysed {ticker}. Try `swarm run --tickers {ticker}`.")
     day = day or _latest_day(book, ticker)
 
+    mode = mode_of(book, day)
+
     def rows_of(table: Table) -> pd.DataFrame:
-        return book.store.read(table, day, day, ticker=[ticker]).sort_values(list(table.key), ignore_index=True)
+        wanted = [] if mode == "live" and table in REPLAYED else [ticker]  # then the journal has the fills
+        return book.store.read(table, day, day, ticker=wanted).sort_values(list(table.key), ignore_index=True)
 
     signals = rows_of(SIGNALS)
     if signals.empty:
@@ -66,7 +69,6 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     inputs = {name: Inputs(home, book, book.versions_behind([name]), ticker, day) for name in cited}
     fullest = inputs[cited[0]] if len(cited) == 1 else Inputs(home, book, book.versions_behind(cited), ticker, day)
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
-    mode = mode_of(book, day)
     orders, consensus = rows_of(ORDERS), with_views(book, rows_of(CONSENSUS))
     deliberation = {table.name: rows_of(table) for table in DELIBERATION if book.store.version(table) is not None}
     if trades(book, "day") and len(orders):
@@ -79,7 +81,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         mode,
         orders,
         [] if len(orders) else _why_not(book, day, consensus),
-        rows_of(FILLS).head(0 if mode == "live" else None),  # a live day's fills are the account's, not the replay's
+        rows_of(FILLS),
         events_of(home, day, ticker),
         consensus,
         {name: rows for name, rows in deliberation.items() if len(rows)},

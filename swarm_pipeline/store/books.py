@@ -18,9 +18,13 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.store.delta import Store, write_atomically
 from swarm_pipeline.store.table import Table
-from swarm_pipeline.store.tables.book import DECISIONS, PROVENANCE
+from swarm_pipeline.store.tables.book import CASHFLOWS, DECISIONS, EQUITY, FILLS, POSITIONS, PROVENANCE
+from swarm_pipeline.store.tables.intraday import DAY_TRADES
+from swarm_pipeline.store.tables.options import CONDORS
 
 OWN_ANALYSTS = "own_analysts"  # in a spec: the revision of each analyst that the user wrote
+# No part of a live decision: the replay's own account runs on through such a day, or it would not add up.
+REPLAYED = (FILLS, CASHFLOWS, POSITIONS, EQUITY, CONDORS, DAY_TRADES)
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class Book:
         """Replace a window, except for the days that were decided live."""
         if not (self.folder / "book.json").exists():
             write_atomically(self.folder / "book.json", json.dumps(self.spec, indent=1))
-        self.store.replace(table, rows, start, end, self.frozen_days(), **among)
+        self.store.replace(table, rows, start, end, () if table in REPLAYED else self.frozen_days(), **among)
         write_atomically(self.folder.parent / "last.txt", self.name)
 
     def record_provenance(self, table_versions: Mapping[str, int]) -> str:
