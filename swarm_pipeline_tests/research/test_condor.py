@@ -175,8 +175,10 @@ def test_real_chains(real_data, store, swarm):
     printed = swarm("import", "options", real_data / "options/spy_cboe_daily_2026")
     assert printed.count("but holds SPY's session") == 2
     tables, rows = backtest.backtest(backtest.plan(forced())).replay.tables, store.read(OPTION_CHAINS)
-    marks = list(tables[CONDORS].itertuples())
-    assert len(tables[EQUITY]) == 21 and len(marks) >= 15 and {mark.quotes for mark in marks} == {"stored"}
+    quoted = tables[CONDORS].quotes == "stored"
+    marks = list(tables[CONDORS][quoted].itertuples())
+    assert len(tables[EQUITY]) == 21 and len(marks) >= 15
+    assert tables[CONDORS].date[~quoted].tolist() == [pd.Timestamp("2026-08-07")]  # the session that no file holds
     assert [mark.cost for mark in marks] == pytest.approx([cost_at(rows, m, m.status == "closed") for m in marks])
     chains = StoredChains(store, "SPY", date(2026, 8, 21))
     for mark in marks:

@@ -8,7 +8,6 @@ import pandas as pd
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import divide
-from swarm_pipeline.market.intraday.view import IntradayView
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.evaluation.basket import cells_of
 from swarm_pipeline.research.evaluation.summary import Contribution, Refusals
@@ -23,7 +22,7 @@ def contributions(
     """
     days, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
     cells = (days if rows is None else rows) - view.window.start, columns
-    priced = _priced(view)
+    priced = _priced((view.last_bar("close") if rows is None else view.price)[view.window])
     coverage, backing = {}, []
     for each in signals:
         coverage[each.analyst] = np.count_nonzero(priced & ~np.isnan(each.score)) / np.count_nonzero(priced)
@@ -42,10 +41,9 @@ def contributions(
     return tuple(sorted(found, key=lambda each: -each.excess))
 
 
-def _priced(view: MarketView) -> Grid:
+def _priced(prices: Grid) -> Grid:
     """Not before a listing, after a delisting or past the last bar. Option chains alone have no bars to go by."""
-    price = view.price if isinstance(view, IntradayView) else view.last_bar("close")
-    priced: Grid = ~np.isnan(price[view.window])
+    priced: Grid = ~np.isnan(prices)
     return priced if priced.any() else ~priced
 
 
