@@ -31,7 +31,7 @@ RECENT_DAYS = 30  # as far as those look back
 
 
 class Inputs:
-    """Views of one day over pinned table versions. Most analysts need the ticker alone, and a few need its peers too."""
+    """Views of one day over pinned table versions. Most analysts need the ticker alone, and a few its peers too."""
 
     def __init__(self, home: Home, book: Book, versions: dict[str, int], ticker: str, day: date) -> None:
         self.versions = versions

@@ -43,9 +43,9 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     formats = ("number", "money", "price", "percent", "count", "direction", "plural")
-    environment.filters |= {name: getattr(numbers, name) for name in formats}
-    environment.filters |= {"rows": _rows, "day": _day, "moment": _moment, "words": _words, "sentence": _sentence}
-    environment.filters |= {"headings": _headings, "zip": zip}
+    environment.filters.update({name: getattr(numbers, name) for name in formats})
+    environment.filters.update({"rows": _rows, "day": _day, "moment": _moment, "words": _words, "sentence": _sentence})
+    environment.filters.update({"headings": _headings, "zip": zip})
     environment.tests["web_address"] = lambda url: isinstance(url, str) and bool(_WEB_ADDRESS.fullmatch(url))
     return environment
 

@@ -18,6 +18,7 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.money import BrokerBalance
 from swarm_pipeline.core.options import Contract
 from swarm_pipeline.report import numbers
+from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.standing import Profit
 from swarm_pipeline.store.account_state import CondorLot, Halt, Snapshot, State
 from swarm_pipeline.store.accounts import AccountStore, DayEquity
@@ -73,6 +74,9 @@ def test_no_page_writes_anything(generated_home, account, read):
 
 def test_it_answers_only_reads_to_its_own_name_and_bad_input_gets_a_remedy(generated_home, read):
     fill_book(generated_home)
+    visit = Visit(generated_home, {"date": "2024-12-08"}, "http://127.0.0.1:3001")  # a Sunday
+    assert (visit.day, visit.neighbours) == (LAST, (date(2024, 12, 5), None))
+    assert visit.asset("orders").endswith(f"partition={LAST}") and visit.lineage.startswith("http://127.0.0.1:3001/")
     client = client_of(generated_home.path)
     assert client.get("/", headers={"Host": "localhost:8050"}).status_code == 200
     assert client.get("/", headers={"Host": "example.com"}).status_code == 400
