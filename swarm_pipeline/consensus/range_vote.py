@@ -32,7 +32,7 @@ def range_vote(hearing: Hearing) -> Consensus:
         score = np.where(quorum, np.nansum(say * scores, axis=0) / heard, np.nan).round(6)
         agreement = (say * ((scores >= threshold) == (score >= threshold))).sum(axis=0) / heard
     voters = np.asarray((say > 0).sum(axis=0), np.int16)
-    failures = np.sum([each.stance == FAILED for each in hearing.signals], axis=0, dtype=np.int16)
+    failures = np.asarray(np.sum([each.stance == FAILED for each in hearing.signals], axis=0), np.int16)
     grids = (
         score.astype(np.float32),
         np.where(quorum, agreement, np.nan).astype(np.float32),

@@ -5,16 +5,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.market import filings, insiders, news
-from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.market.view import MarketView, inputs
 from swarm_pipeline.report.numbers import compact, count, number, percent, price
 from swarm_pipeline.sources.edgar.submissions import filing_url
 from swarm_pipeline.sources.generator import SOURCE as SYNTHETIC
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
+from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
 from swarm_pipeline.store.tables.macro import MACRO
 from swarm_pipeline.store.tables.news import EARNINGS_DATES, FEED_ITEMS, NEWS
+from swarm_pipeline.store.tables.options import OPTION_CHAINS
 from swarm_pipeline.store.tables.prices import BARS
 
 _TRADE_CODES = {"P": "bought", "S": "sold"}
@@ -28,9 +31,10 @@ class Record(NamedTuple):
     url: str | None = None
 
 
-def source_records(view: MarketView) -> pd.DataFrame:
-    """Of a view of one ticker on one day."""
-    kinds = (_bar, _accounts, _events, _sections, _insider_trades, _headlines, _earnings, _feed_items, _macro)
+def source_records(view: MarketView, *, intraday: bool = False) -> pd.DataFrame:
+    """Of a view of one ticker on one day. `intraday` adds that day's own bars, for a book that traded on them."""
+    prices = (*(_intraday_bars,) * intraday, _bar, _chain)
+    kinds = (*prices, _accounts, _events, _sections, _insider_trades, _headlines, _earnings, _feed_items, _macro)
     return pd.DataFrame([record for kind in kinds for record in kind(view)], columns=Record._fields)
 
 
@@ -38,6 +42,21 @@ def _bar(view: MarketView) -> Iterator[Record]:
     for bar in view.known(BARS).tail(1).itertuples():
         prices = ", ".join(f"{name} {price(getattr(bar, name))}" for name in ("open", "high", "low", "close"))
         yield Record(BARS.name, f"{bar.date:%Y-%m-%d}", f"{prices}, volume {compact(bar.volume)}", bar.source)
+
+
+def _intraday_bars(view: MarketView) -> Iterator[Record]:
+    bars = inputs(view).read(INTRADAY_BARS, view.end, view.end, ticker=view.tickers)
+    for source, own in bars.groupby("source"):
+        span = f"{len(own)} five-minute bars, starting from {own.time.min()} to {own.time.max()}"
+        yield Record(INTRADAY_BARS.name, str(view.end), span, source)
+
+
+def _chain(view: MarketView) -> Iterator[Record]:
+    session = calendar.shift(view.end, -1)
+    quotes = inputs(view).read(OPTION_CHAINS, session, session, ["expiry", "source"], ticker=view.tickers)
+    for source, own in quotes.groupby("source"):
+        size = f"{count(len(own))} quotes, with expiries to {own.expiry.max():%Y-%m-%d}"
+        yield Record(OPTION_CHAINS.name, str(session), size, source)
 
 
 def _accounts(view: MarketView) -> Iterator[Record]:

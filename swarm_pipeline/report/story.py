@@ -88,7 +88,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
         evidence,
         _exchanges(home, signals),
-        source_records(fullest.alone),
+        source_records(fullest.alone, intraday=trades(book, "day")),
         fullest.versions,
         book.store.read(PROVENANCE, provenance=cited).code_version.max(),
         fullest.alone,

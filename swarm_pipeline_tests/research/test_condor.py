@@ -37,7 +37,7 @@ def replayed(store, spots, end=None, **condor):
     """A chain for each day's spot; None leaves the day out."""
     days = days_from(FIRST, len(spots)).tolist()
     chains = [chain_rows(day, spot, expiries=[EXPIRY]) for day, spot in zip(days, spots, strict=True) if spot]
-    store.upsert(OPTION_CHAINS, pd.concat(chains))
+    store.upsert(OPTION_CHAINS, pd.concat(chains).assign(source="import"))
     return simulate(Run(forced(**condor), FIRST, end or days[-1])).replay.tables, pd.concat(chains)
 
 
@@ -152,7 +152,8 @@ def test_a_backfill_gives_the_backtests_rows_and_explains_them(store, swarm):
     tables, _ = replayed(store, [500, 500, 501, 502])
     swarm("backfill", "--preset", "condor", "--force", "--start", FIRST, "--end", "2024-03-07")
     assert [row["cost"] for row in swarm("show", "condors", "--json")] == tables[CONDORS].cost.tolist()
-    assert "the vote was skipped; short deltas" in swarm("explain", "SPY")
+    told = swarm("explain", "SPY")
+    assert "the vote was skipped; short deltas" in told and "320 quotes, with expiries to 2024-04-12" in told
 
 
 def test_the_audit_passes(store):

@@ -142,7 +142,8 @@ def test_a_backfill_in_two_parts_gives_the_backtests_orders(swarm):
         swarm("backfill", "--preset", "day", "--tickers", "A,B", "--start", start, "--end", end)
     expected = simulate(day_run(date(2024, 11, 25), EARLY_CLOSE, tickers="A,B")).replay.tables[ORDERS]
     assert [row["reason"] for row in swarm("show", "orders", "--json")] == expected.reason.tolist() != []
-    assert "VWAP" in swarm("explain", "A")
+    told = swarm("explain", "A")
+    assert "VWAP" in told and "five-minute bars, starting from 09:30" in told
 
 
 def test_real_minute_bars(real_data, swarm, tmp_path):
