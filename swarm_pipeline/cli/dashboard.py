@@ -31,7 +31,6 @@ def dashboard(
     home = Home.open()
     server = uvicorn.Server(uvicorn.Config(dashboard(home.path, f"http://{LOOPBACK}:{ui_port}"), log_level="warning"))
     # Uvicorn raises the signal again once it has stopped, and Dagster has still to be stopped then.
-    # Under a script's `&` interrupts are ignored, and a Dagster that inherited that could not be stopped at all.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _listen(port, "--port") as listener, _dagster(ui_port) if ui else nullcontext():

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -23,4 +24,5 @@ def ui(
     say(f"Dagster's UI for {home.path} is starting at http://{host}:{port}. Ctrl-C stops it.")
     serve = ["dev", "-m", "swarm_pipeline.definitions", "--host", host, "--port", str(port)]
     os.chdir(env["DAGSTER_HOME"])  # Dagster loads the .env of its working folder, which may be another home's
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # ignored under a script's `&`, which would make Dagster unstoppable
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *serve], env)
