@@ -128,7 +128,7 @@ def _raise_failure(result: Result) -> None:
                 raise KeyboardInterrupt
             if cause.cls_name in _STORAGE_FAILURES:
                 raise SwarmError(f"{event.step_key} failed: {cause.message.splitlines()[0]}\n{STORAGE_REMEDY}")
-            known = cause.cls_name in {each.__name__ for each in [SwarmError, *SwarmError.__subclasses__()]}
+            known = cause.cls_name in {SwarmError.__name__, *(each.__name__ for each in SwarmError.__subclasses__())}
             message = (
                 cause.message.partition(": ")[2].strip() if known else f"{event.step_key} failed: {cause.to_string()}"
             )
