@@ -12,8 +12,8 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action
 from swarm_pipeline.execution.alpaca import broker  # noqa: F401  (so that importing alpaca-py is not timed)
 from swarm_pipeline.execution.monitor import watch
+from swarm_pipeline.operations.trading import session_for
 from swarm_pipeline.portfolio.targets import Wish
-from swarm_pipeline.research.trading import session_for
 from swarm_pipeline_tests.builders import market, quote
 from swarm_pipeline_tests.stand_ins.alpaca_data import KEYS
 from swarm_pipeline_tests.stand_ins.alpaca_trading import AlpacaTrading

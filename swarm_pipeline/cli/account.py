@@ -31,7 +31,7 @@ def order(
     preset: options.Preset = None,
 ) -> None:
     """Buy, sell, short or cover by hand, through the gate."""
-    from swarm_pipeline.research.manual import order_by_hand
+    from swarm_pipeline.operations.manual import order_by_hand
 
     home, name = _home(preset), _one_ticker(ticker)
     announce_account(home, trades=execute)
@@ -46,7 +46,7 @@ def order(
 @app.command()
 def adopt(ticker: str, preset: options.Preset = None) -> None:
     """Hand over a position that you opened: it gets our stop, and decisions may trim or close it."""
-    from swarm_pipeline.research.trading import session_for
+    from swarm_pipeline.operations.trading import session_for
 
     name = _one_ticker(ticker)
     with session_for(_home(preset)) as session:
@@ -67,7 +67,7 @@ def monitor(
     once: Annotated[bool, typer.Option("--once", help="Make one pass and exit.")] = False, preset: options.Preset = None
 ) -> None:
     """Restore missing stops, ratchet trails and enforce the loss limits, until stopped."""
-    from swarm_pipeline.research.upkeep import keep_watch, monitor_once
+    from swarm_pipeline.operations.upkeep import keep_watch, monitor_once
 
     home = _home(preset)
     announce_account(home, trades=True)
@@ -83,7 +83,7 @@ def halt(
     reason: Annotated[str, typer.Option(help="For the journal.")] = "the user halted it", preset: options.Preset = None
 ) -> None:
     """Block entries until `swarm resume`. Stops and reductions go on. It works while the broker is down."""
-    from swarm_pipeline.research.trading import halt_account
+    from swarm_pipeline.operations.trading import halt_account
 
     say(f"Entries in {halt_account(_home(preset), reason)} are halted. `swarm resume` allows them again.")
 
@@ -92,7 +92,7 @@ def halt(
 def resume(preset: options.Preset = None) -> None:
     """Lift a halt, and measure drawdowns from the present equity."""
     from swarm_pipeline.execution import monitor
-    from swarm_pipeline.research.trading import session_for
+    from swarm_pipeline.operations.trading import session_for
 
     with session_for(_home(preset)) as session:
         say("Entries are allowed again." if monitor.resume(session) else "There was no halt.")
@@ -103,7 +103,7 @@ def resume(preset: options.Preset = None) -> None:
 @app.command()
 def flatten(preset: options.Preset = None) -> None:
     """Halt, and close every managed position. Your own are left alone."""
-    from swarm_pipeline.research.trading import halt_account, session_for
+    from swarm_pipeline.operations.trading import halt_account, session_for
 
     home = _home(preset)
     name = halt_account(home, "the user flattened it", flatten=True)

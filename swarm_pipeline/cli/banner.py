@@ -30,7 +30,7 @@ def announce_account(home: Home, *, trades: bool) -> None:
 
 
 def broker_name(home: Home) -> str:
-    from swarm_pipeline.research.trading import endpoint_of
+    from swarm_pipeline.operations.trading import endpoint_of
 
     endpoint = endpoint_of(home)
     return f"{endpoint.account}, with REAL MONEY" if endpoint.real_money else endpoint.account

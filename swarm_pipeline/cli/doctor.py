@@ -103,7 +103,7 @@ def _probe_store(home: Home) -> str:
 
 
 def _probe_broker(home: Home) -> str:
-    from swarm_pipeline.research.status import account_status
+    from swarm_pipeline.operations.status import account_status
 
     if home.settings.broker == "simulated":
         return "simulated"
@@ -116,7 +116,7 @@ def _probe_broker(home: Home) -> str:
 def _drill(home: Home) -> str:
     from swarm_pipeline.execution.alpaca.api import Api
     from swarm_pipeline.execution.alpaca.drill import drill
-    from swarm_pipeline.research.trading import endpoint_of, session_for
+    from swarm_pipeline.operations.trading import endpoint_of, session_for
 
     endpoint = endpoint_of(home)
     if not endpoint.url or endpoint.real_money:

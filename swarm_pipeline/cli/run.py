@@ -56,7 +56,7 @@ def _clock(home: Home, *, ask_broker: bool) -> Clock:
     """A dry run goes by this machine's clock if the broker's cannot be read."""
     from swarm_pipeline.core import calendar
     from swarm_pipeline.execution.broker import Clock
-    from swarm_pipeline.research.trading import broker_clock
+    from swarm_pipeline.operations.trading import broker_clock
 
     if ask_broker and home.settings.broker == "alpaca":
         with suppress(SwarmError):
@@ -77,8 +77,8 @@ def _decide(today: Run) -> None:
 
 
 def _rehearse(today: Run) -> None:
-    from swarm_pipeline.research.live import rehearse
-    from swarm_pipeline.research.upkeep import held_tickers
+    from swarm_pipeline.operations.live import rehearse
+    from swarm_pipeline.operations.upkeep import held_tickers
 
     if today.home.settings.broker == "simulated" and not held_tickers(today.home):
         return
@@ -94,9 +94,9 @@ def _rehearse(today: Run) -> None:
 
 def _trade(home: Home, day: date | None, book: str | None) -> None:
     from swarm_pipeline.defs.launch import ChecksFailed, send
-    from swarm_pipeline.research.live import require_live
+    from swarm_pipeline.operations.live import require_live
+    from swarm_pipeline.operations.trading import broker_clock, session_for
     from swarm_pipeline.research.run import Run
-    from swarm_pipeline.research.trading import broker_clock, session_for
 
     clock = broker_clock(home)
     require_live(day or clock.day, clock)

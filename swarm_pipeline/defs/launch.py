@@ -14,9 +14,9 @@ from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.defs.partitions import first_day
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.execution.session import Outcome
-from swarm_pipeline.research.routines import EXECUTION, routines
+from swarm_pipeline.operations.routines import EXECUTION, routines
+from swarm_pipeline.operations.trading import account_store
 from swarm_pipeline.research.run import Run, refuse_future
-from swarm_pipeline.research.trading import account_store
 from swarm_pipeline.sources.refresh import TABLES
 
 log = logging.getLogger(__name__)

@@ -9,11 +9,11 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.execution.alerts import alert
 from swarm_pipeline.execution.broker import BrokerDown
-from swarm_pipeline.research.routines import ANALYSIS, EXECUTION, MONITOR, MONITOR_FROM, Routine, routines
+from swarm_pipeline.operations.routines import ANALYSIS, EXECUTION, MONITOR, MONITOR_FROM, Routine, routines
+from swarm_pipeline.operations.trading import account_store, broker_clock
+from swarm_pipeline.operations.upkeep import is_watched
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.styles import schedules_trade
-from swarm_pipeline.research.trading import account_store, broker_clock
-from swarm_pipeline.research.upkeep import is_watched
 from swarm_pipeline.sources.refresh import TABLES
 
 DAY_TAG = "swarm/day"

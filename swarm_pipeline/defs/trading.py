@@ -12,10 +12,10 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs.metadata import preview
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.execution.session import Outcome
-from swarm_pipeline.research import live, upkeep
-from swarm_pipeline.research.routines import EXECUTION, MONITOR, Routine, routines
+from swarm_pipeline.operations import live, upkeep
+from swarm_pipeline.operations.routines import EXECUTION, MONITOR, Routine, routines
+from swarm_pipeline.operations.trading import account_store
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.trading import account_store
 
 
 class Sending(dg.Config):

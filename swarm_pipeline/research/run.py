@@ -156,7 +156,8 @@ class Run:
 
 
 def refuse_future(day: date) -> None:
-    if day > (latest := calendar.current_day()):
+    # Past days are let through first, as the hours of today's session are slow to look up.
+    if day > calendar.now().date() and day > (latest := calendar.current_day()):
         raise SwarmError(f"{day} is in the future. The latest day that can be decided is {latest}.")
 
 

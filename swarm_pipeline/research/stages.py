@@ -11,9 +11,8 @@ from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.research.live import decide_live
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS
+from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, SIGNALS
 from swarm_pipeline.store.tables.quality import VERDICTS
 
 log = logging.getLogger(__name__)
@@ -37,14 +36,9 @@ def write_consensus(run: Run) -> pd.DataFrame:
     return rows
 
 
-def write_orders(run: Run) -> pd.DataFrame:
-    log.info("orders")
-    if run.live:
-        decide_live(run)
-    else:
-        with run.book.replaying():
-            _replay_book(run)
-    return run.book.store.read(ORDERS, run.start, run.end).sort_values(list(ORDERS.key))
+def write_orders(run: Run) -> None:
+    with run.book.replaying():
+        _replay_book(run)
 
 
 def _replay_book(run: Run) -> None:

@@ -14,8 +14,8 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import assemble
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.execution.alpaca import api
-from swarm_pipeline.research.routines import routines
-from swarm_pipeline.research.trading import account_store
+from swarm_pipeline.operations.routines import routines
+from swarm_pipeline.operations.trading import account_store
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import VERDICTS

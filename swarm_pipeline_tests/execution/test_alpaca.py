@@ -6,7 +6,7 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.execution.alpaca import api
 from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.execution.lock import Busy
-from swarm_pipeline.research.trading import account_store, session_for
+from swarm_pipeline.operations.trading import account_store, session_for
 from swarm_pipeline_tests.builders import store_action
 
 

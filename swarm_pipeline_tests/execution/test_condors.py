@@ -5,8 +5,8 @@ import pytest
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.execution.condors import CondorDesk
 from swarm_pipeline.execution.monitor import watch
-from swarm_pipeline.research import upkeep
-from swarm_pipeline.research.trading import account_store, session_for
+from swarm_pipeline.operations import upkeep
+from swarm_pipeline.operations.trading import account_store, session_for
 from swarm_pipeline_tests.chains import by_symbol, chain_rows
 
 DAY, EXPIRY = date(2024, 11, 27), date(2025, 1, 3)

@@ -9,7 +9,7 @@ import pytest
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action
-from swarm_pipeline.research.trading import halt_account
+from swarm_pipeline.operations.trading import halt_account
 from swarm_pipeline.risk.approval import ApprovalError
 from swarm_pipeline.risk.gate import Gate
 from swarm_pipeline.store.tables.prices import BARS

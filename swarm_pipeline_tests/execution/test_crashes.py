@@ -19,8 +19,8 @@ from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.execution.records import Records
 from swarm_pipeline.execution.session import Session
+from swarm_pipeline.operations.trading import account_store, endpoint_of
 from swarm_pipeline.portfolio.targets import Wish
-from swarm_pipeline.research.trading import account_store, endpoint_of
 from swarm_pipeline.store.account_state import State
 from swarm_pipeline_tests.builders import market, quote
 from swarm_pipeline_tests.execution.desk import point_at

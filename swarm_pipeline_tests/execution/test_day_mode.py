@@ -4,11 +4,13 @@ import pytest
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import assemble
-from swarm_pipeline.research import stages, upkeep
-from swarm_pipeline.research.routines import routines
+from swarm_pipeline.operations import upkeep
+from swarm_pipeline.operations.live import decide_live
+from swarm_pipeline.operations.routines import routines
+from swarm_pipeline.operations.traders.day import trade
+from swarm_pipeline.operations.trading import session_for
+from swarm_pipeline.research import stages
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.traders.day import trade
-from swarm_pipeline.research.trading import session_for
 from swarm_pipeline_tests.execution.desk import Desk
 from swarm_pipeline_tests.execution.venues import PRICES
 
@@ -27,7 +29,7 @@ def morning(home, swarm, monkeypatch):
         else:
             run = Run(Home.open(), date.fromisoformat(day), date.fromisoformat(day), live=True)
             stages.write_consensus(run)
-            stages.write_orders(run)
+            decide_live(run)
 
         def decide(at, **prices):
             venue.at(f"{day} {at}:15")

@@ -2,11 +2,11 @@ import pandas as pd
 import pytest
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.operations.live import execute
+from swarm_pipeline.operations.trading import session_for
 from swarm_pipeline.report import evidence
 from swarm_pipeline.report.story import story
 from swarm_pipeline.report.tables import table_rows
-from swarm_pipeline.research.live import execute
-from swarm_pipeline.research.trading import session_for
 from swarm_pipeline.sources.generator import generate
 from swarm_pipeline.store.tables.book import ORDERS, SIGNALS
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS

@@ -7,14 +7,14 @@ import pytest
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.operations.maintenance import record
+from swarm_pipeline.operations.trading import account_store
 from swarm_pipeline.research.backtest import plan
-from swarm_pipeline.research.maintenance import record
 from swarm_pipeline.research.memory import embedding, index
 from swarm_pipeline.research.memory.experience import journalled, recomputable
 from swarm_pipeline.research.memory.notes import take_in_notes
 from swarm_pipeline.research.memory.recall import recall
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.trading import account_store
 from swarm_pipeline.research.variants import simulate
 from swarm_pipeline.store.books import book_for
 from swarm_pipeline.store.journal import Event

@@ -39,7 +39,7 @@ class Style:
     warm_up_days = 63  # what volatility and correlations need
     tables: tuple[Table, ...] = ()  # that its replay adds to the usual ones
     accounts: type[Accounts] = Accounts
-    trader: str | None = None  # a module of research/traders, unless the morning decides the orders
+    trader: str | None = None  # a module of operations/traders, unless the morning decides the orders
     needs_tickers = True  # listed in the settings, before a schedule may trade
 
     def universe(self, home: Home) -> tuple[str, ...]:

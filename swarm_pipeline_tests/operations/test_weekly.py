@@ -10,13 +10,13 @@ from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.core.settings.direction import loosened
 from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.defs import assemble
-from swarm_pipeline.research.maintenance import maintain, record
+from swarm_pipeline.operations.maintenance import maintain, record
+from swarm_pipeline.operations.weekly import research
+from swarm_pipeline.operations.weekly.choices import choices
+from swarm_pipeline.operations.weekly.proposal import proposal_file
 from swarm_pipeline.research.memory import embedding
 from swarm_pipeline.research.search.candidates import combinations
 from swarm_pipeline.research.variants import changed
-from swarm_pipeline.research.weekly import research
-from swarm_pipeline.research.weekly.choices import choices
-from swarm_pipeline.research.weekly.proposal import proposal_file
 from swarm_pipeline.store.journal import Journal
 from swarm_pipeline_tests.execution.desk import alpaca, desk  # noqa: F401
 from swarm_pipeline_tests.research.test_search import daily

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.llm.question import one_line
+from swarm_pipeline.operations.trading import account_store
 from swarm_pipeline.research.search import Search
-from swarm_pipeline.research.trading import account_store
 from swarm_pipeline.store.books import book_names, stored_book
 from swarm_pipeline.store.lessons import Lesson
 from swarm_pipeline.store.tables.book import EQUITY

@@ -14,11 +14,11 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.core.settings.direction import loosened
+from swarm_pipeline.operations.maintenance import record
+from swarm_pipeline.operations.weekly.choices import value_of
 from swarm_pipeline.research.evaluation.summary import Record
-from swarm_pipeline.research.maintenance import record
 from swarm_pipeline.research.search import Search
 from swarm_pipeline.research.variants import changed
-from swarm_pipeline.research.weekly.choices import value_of
 from swarm_pipeline.store.books import fingerprint
 from swarm_pipeline.store.delta import write_atomically
 from swarm_pipeline.store.journal import Journal

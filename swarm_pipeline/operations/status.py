@@ -7,8 +7,8 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.execution.lock import Busy
 from swarm_pipeline.execution.records import Records
-from swarm_pipeline.research.routines import routines
-from swarm_pipeline.research.trading import account_store, arming_of, endpoint_of, session_for
+from swarm_pipeline.operations.routines import routines
+from swarm_pipeline.operations.trading import account_store, arming_of, endpoint_of, session_for
 
 
 def account_status(home: Home) -> dict[str, Any]:

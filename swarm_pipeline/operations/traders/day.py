@@ -20,15 +20,15 @@ from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.market.intraday.bars import BARS_A_DAY, bars_finished, bars_in
 from swarm_pipeline.market.intraday.moment import MarketMoments
+from swarm_pipeline.operations.routines import Routine, on_trading_days
+from swarm_pipeline.operations.traders import Sender, keep_orders, require_alpaca
+from swarm_pipeline.operations.trading import broker_clock, session_for
 from swarm_pipeline.portfolio.targets import Wish
 from swarm_pipeline.research.day_replay import reasons_at, vote_rows
-from swarm_pipeline.research.routines import Routine, on_trading_days
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.stages import stored_signals
 from swarm_pipeline.research.styles import schedules_trade
 from swarm_pipeline.research.styles.day import moments_of
-from swarm_pipeline.research.traders import Sender, keep_orders, require_alpaca
-from swarm_pipeline.research.trading import broker_clock, session_for
 from swarm_pipeline.sources.intraday import BAR, SETTLING
 from swarm_pipeline.store.tables.intraday import INTRADAY_VOTES, TIMES
 

@@ -8,9 +8,9 @@ from swarm_pipeline.decision.condor import order_rows
 from swarm_pipeline.execution.condors import CondorDesk
 from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.market.health import failed_checks
-from swarm_pipeline.research.routines import Routine
+from swarm_pipeline.operations.routines import Routine
+from swarm_pipeline.operations.traders import Sender, keep_orders
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.traders import Sender, keep_orders
 from swarm_pipeline.store.tables.book import CONSENSUS
 
 

@@ -11,8 +11,8 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.execution.broker import Clock
 from swarm_pipeline.execution.monitor import watch
+from swarm_pipeline.operations.trading import account_store, session_for
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.trading import account_store, session_for
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from datetime import date, datetime, time, timedelta
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.research import maintenance, upkeep, weekly
-from swarm_pipeline.research.traders import trader_of
+from swarm_pipeline.operations import maintenance, upkeep, weekly
+from swarm_pipeline.operations.traders import trader_of
 
 ANALYSIS, EXECUTION, MONITOR = "analysis", "execution", "monitor"
 MONITOR_FROM = time(9, 0)  # early enough to lift a stop from before a split

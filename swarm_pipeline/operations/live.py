@@ -20,12 +20,12 @@ from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.market.day import MarketDays
 from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.operations.traders import require_alpaca, trader_of
+from swarm_pipeline.operations.trading import session_for
 from swarm_pipeline.portfolio.targets import Wish
 from swarm_pipeline.research.replay import Adviser
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.styles import schedules_trade
-from swarm_pipeline.research.traders import require_alpaca, trader_of
-from swarm_pipeline.research.trading import session_for
 from swarm_pipeline.store.account_state import Plan
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.delta import Store

@@ -3,16 +3,16 @@
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.operations.maintenance import record
+from swarm_pipeline.operations.weekly.choices import choices
+from swarm_pipeline.operations.weekly.insights import insights
+from swarm_pipeline.operations.weekly.proposal import changes_of, objection, propose, spelled
 from swarm_pipeline.research.backtest import plan, prepare
 from swarm_pipeline.research.evaluation.significance import FEWEST_DAYS
-from swarm_pipeline.research.maintenance import record
 from swarm_pipeline.research.memory import all_lessons
 from swarm_pipeline.research.memory.notes import take_in_notes
 from swarm_pipeline.research.run import Run, without_model
 from swarm_pipeline.research.search import FOLDS, Search, search
-from swarm_pipeline.research.weekly.choices import choices
-from swarm_pipeline.research.weekly.insights import insights
-from swarm_pipeline.research.weekly.proposal import changes_of, objection, propose, spelled
 from swarm_pipeline.store.delta import write_atomically
 
 

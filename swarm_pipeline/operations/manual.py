@@ -7,9 +7,9 @@ from swarm_pipeline.core.quote import Amended, Market
 from swarm_pipeline.execution.broker import MANUAL
 from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.execution.session import Outcome
+from swarm_pipeline.operations.live import checked_market
+from swarm_pipeline.operations.trading import broker_clock, session_for
 from swarm_pipeline.portfolio.targets import Wish
-from swarm_pipeline.research.live import checked_market
-from swarm_pipeline.research.trading import broker_clock, session_for
 from swarm_pipeline.sources.refresh import refresh
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.prices import ACTIONS, BARS

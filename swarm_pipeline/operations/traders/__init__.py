@@ -16,7 +16,7 @@ from swarm_pipeline.research.styles import style_of
 from swarm_pipeline.store.tables.book import ORDERS
 
 if TYPE_CHECKING:
-    from swarm_pipeline.research.routines import Routine
+    from swarm_pipeline.operations.routines import Routine
 
 Sender = Callable[[Session], list[Outcome]]
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.operations.trading import account_store, session_for
 from swarm_pipeline.research.memory import learn
-from swarm_pipeline.research.trading import account_store, session_for
 from swarm_pipeline.store.compaction import compact
 from swarm_pipeline.store.journal import Event, Journal, Kind
 

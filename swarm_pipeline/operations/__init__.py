@@ -1,0 +1,1 @@
+"""Running an account: the live day, manual orders, and the routines around them."""
