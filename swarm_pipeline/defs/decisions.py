@@ -1,5 +1,6 @@
 """The derived assets: one per analyst, the consensus, the validated orders, and the preset's own."""
 
+import logging
 from collections.abc import Iterator, Sequence
 
 import dagster as dg
@@ -14,6 +15,7 @@ from swarm_pipeline.defs.partitions import daily
 from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.defs.sources import kinds_in_use
 from swarm_pipeline.llm.sharing import askers
+from swarm_pipeline.operations.live import decide_live
 from swarm_pipeline.research import stages
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.styles import style_of
@@ -21,6 +23,8 @@ from swarm_pipeline.sources.refresh import TABLES
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CONSENSUS, ORDERS, SIGNALS
 from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS, PLANS
+
+log = logging.getLogger(__name__)
 
 ANALYSIS_JOB = "analysis"
 
@@ -118,8 +122,9 @@ def definitions(home: Home) -> dg.Definitions:
     )
     def orders(context: dg.AssetExecutionContext, swarm: SwarmResource) -> Iterator[checks.Checked]:
         run = swarm.run(context)
-        describe_days(context, stages.write_orders(run), run.book.name, "orders")
-        describe_tables(context, run, before_orders | after_orders)
+        log.info("orders")
+        (decide_live if run.live else stages.write_orders)(run)
+        describe_tables(context, run, before_orders | {"orders": ORDERS} | after_orders)
         yield from (dg.MaterializeResult(asset_key=name) for name in before_orders)
         yield dg.MaterializeResult(asset_key="orders", check_results=[checks.suite(run, run.book.store, (ORDERS,))])
         yield from (dg.MaterializeResult(asset_key=name) for name in after_orders)

@@ -29,7 +29,8 @@ def clustered(home, monkeypatch):
 
 
 @pytest.mark.parametrize(("model", "parts", "each"), [("gpt-4o-mini", 2, (8, 250)), ("ollama:small", 1, (1, 500))])
-def test_workers_divide_a_servers_limits(clustered, model, parts, each):
+@pytest.mark.usefixtures("clustered")
+def test_workers_divide_a_servers_limits(model, parts, each):
     home = Home.open(llm={"model": model, "requests_per_minute": 500}, analysts="technical")
     share = share_of(model, home)
     assert (askers(home), (share.concurrency, share.requests_per_minute)) == (parts, each)
@@ -38,7 +39,8 @@ def test_workers_divide_a_servers_limits(clustered, model, parts, each):
     assert pools["bars",] == pools["news",] == {"sources"}
 
 
-def test_a_queue_without_a_shared_database_is_refused(clustered, monkeypatch):
+@pytest.mark.usefixtures("clustered")
+def test_a_queue_without_a_shared_database_is_refused(monkeypatch):
     monkeypatch.delenv("SWARM_DATABASE_URL")
     with pytest.raises(SwarmError, match="Set SWARM_DATABASE_URL"):
         assemble(Home.open())

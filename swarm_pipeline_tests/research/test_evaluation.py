@@ -228,7 +228,7 @@ def test_a_replay_waits_for_another_of_the_same_book(generated_home):
         with book.replaying():
             waiting = pool.submit(stages.write_orders, Run(generated_home, date(2024, 12, 2), date(2024, 12, 3)))
             assert not wait([waiting], 1).done
-        assert len(waiting.result())
+        waiting.result()
 
 
 def test_a_folder_keeps_its_files_unless_all_the_new_ones_are_written(tmp_path):
