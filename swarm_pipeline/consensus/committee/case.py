@@ -24,8 +24,10 @@ class Case(NamedTuple):
 class Allocation(NamedTuple):
     share: float | None  # None where the model failed
     reason: str
+    answer: str | None = None  # the key of a model's
 
 
 class Ruling(NamedTuple):
     decision: str
     reason: str
+    answer: str | None = None

@@ -92,13 +92,13 @@ class Committee:
         return [rules.allocate(case, self._limits, self._step) for case in cases]
 
     def _rule(self, cases: Sequence[Case], allocations: Sequence[Allocation], to_follow: int) -> list[Ruling]:
-        ready = [(case, share) for case, (share, _) in zip(cases, allocations, strict=True) if share is not None]
+        ready = [(case, share) for case, (share, *_) in zip(cases, allocations, strict=True) if share is not None]
         if model := self._counsel.settings.model_for(MANAGER):
             rulings = iter(officers.rule(ready, model, self._counsel, self._limits, self._lessons, to_follow))
         else:
             rulings = (rules.rule(case, share, self._limits, self._step) for case, share in ready)
         unallocated = Ruling(FAILED, "The risk officer gave no allocation.")
-        return [unallocated if share is None else next(rulings) for share, _ in allocations]
+        return [unallocated if share is None else next(rulings) for share, *_ in allocations]
 
     def _remember(self, day: date, ticker: str, decision: str) -> None:
         if decision != FAILED:

@@ -44,8 +44,8 @@ def allocate(
         lines = [*_outline(case, counsel), f"Volatility: {volatility}", f"Fund invested: {round(case.invested, 1):.0%}"]
         questions.append(Question(model, _OFFICER, "\n".join(lines), Size))
     return [
-        Allocation(in_steps(_PARTS_OF_CAP[size.size], limits, step) if size else None, reason)
-        for size, reason in map(_accept, questions, counsel.ask(questions, to_follow))
+        Allocation(in_steps(_PARTS_OF_CAP[size.size], limits, step) if size else None, reason, key)
+        for size, reason, key in map(_accept, questions, counsel.ask(questions, to_follow))
     ]
 
 
@@ -69,8 +69,8 @@ def rule(
         lines += [f"Lesson: {counsel.quote(lesson, case.ticker)}" for lesson in learned]
         questions.append(Question(model, _MANAGER, "\n".join(lines), Choice))
     return [
-        Ruling(choice.decision if choice else FAILED, reason)
-        for choice, reason in map(_accept, questions, counsel.ask(questions, to_follow))
+        Ruling(choice.decision if choice else FAILED, reason, key)
+        for choice, reason, key in map(_accept, questions, counsel.ask(questions, to_follow))
     ]
 
 
@@ -86,9 +86,9 @@ def _outline(case: Case, counsel: Counsel) -> list[str]:
     ]
 
 
-def _accept(question: Question[Form], answer: Answer[Form]) -> tuple[Form | None, str]:
+def _accept(question: Question[Form], answer: Answer[Form]) -> tuple[Form | None, str, str]:
     """An answer that rests on an invented figure counts as failed."""
     if not answer.value:
-        return None, str(answer.failure)
+        return None, str(answer.failure), answer.key
     reason, is_sound = vetted(dict(answer.value)["reason"], question)
-    return answer.value if is_sound else None, reason
+    return answer.value if is_sound else None, reason, answer.key

@@ -39,7 +39,7 @@ def planned_vote(hearing: Hearing, counsel: Counsel) -> Consensus:
     if hearing.settings.consensus.committee.planner:
         chosen = _loudest(hearing)
         reasons = np.where(chosen.any(axis=0), "They have the most to say.", "Nobody has evidence.").astype(object)
-        unplanned = _ask_model(hearing, counsel, chosen, reasons)
+        unplanned, answers = _ask_model(hearing, counsel, chosen, reasons)
         unheard = np.where(unplanned, FAILED, ABSTAIN).astype(np.int8)
         asked = [
             replace(
@@ -50,7 +50,9 @@ def planned_vote(hearing: Hearing, counsel: Counsel) -> Consensus:
             for each, heard in zip(hearing.signals, chosen, strict=True)
         ]
         view, lists = hearing.view, _spell(names, list(chosen), {True: ""})
-        workings[PLANS] = lambda: cell_rows(view.days[view.window], view.tickers, analysts=lists, reason=reasons)
+        workings[PLANS] = lambda: cell_rows(
+            view.days[view.window], view.tickers, analysts=lists, reason=reasons, answer=answers
+        )
     votes = vote(hearing, asked)
     stances = [np.where(each.confidence > 0, each.stance, ABSTAIN) for each in asked]
     said = _spell(names, stances, {code: f" {stance}" for code, stance in enumerate(STANCES) if code > FAILED})
@@ -69,12 +71,12 @@ def _loudest(hearing: Hearing) -> Grid:
     return chosen
 
 
-def _ask_model(hearing: Hearing, counsel: Counsel, chosen: Grid, reasons: Grid) -> Grid:
-    """Overwrite the choices and reasons of the shortlist with a model's, and return the cells on which it failed."""
+def _ask_model(hearing: Hearing, counsel: Counsel, chosen: Grid, reasons: Grid) -> tuple[Grid, Grid]:
+    """Overwrite the shortlist's choices and reasons with a model's. Return where it failed, and its answers' keys."""
     view, most = hearing.view, hearing.settings.consensus.committee.planner_picks
-    failed = np.zeros(reasons.shape, bool)
+    failed, keys = np.zeros(reasons.shape, bool), np.full(reasons.shape, None)
     if not (model := counsel.settings.model_for(PLANNER)):
-        return failed
+        return failed, keys
     spoke = np.stack([each.confidence > 0 for each in hearing.signals])
     cells = np.argwhere(shortlist(hearing.roster, view, hearing.settings, ()).chosen & spoke.any(axis=0)).tolist()
     questions = []
@@ -85,6 +87,7 @@ def _ask_model(hearing: Hearing, counsel: Counsel, chosen: Grid, reasons: Grid) 
 
     places = {analyst.name: place for place, analyst in enumerate(hearing.roster)}
     for (day, column), question, answer in zip(cells, questions, counsel.ask(questions), strict=True):
+        keys[day, column] = answer.key
         named = dict.fromkeys(name.strip().lower() for name in (answer.value.analysts if answer.value else ()))
         picks = [places[name] for name in named if name in places and spoke[places[name], day, column]][:most]
         chosen[:, day, column] = np.isin(np.arange(len(places)), picks)
@@ -93,7 +96,7 @@ def _ask_model(hearing: Hearing, counsel: Counsel, chosen: Grid, reasons: Grid) 
         else:
             reasons[day, column] = answer.failure or "The model named none of the analysts that it was offered."
             failed[day, column] = True
-    return failed
+    return failed, keys
 
 
 def _spell(names: Sequence[str], codes: Sequence[Grid], words: Mapping[int, str]) -> Grid:

@@ -104,6 +104,7 @@ def _rank(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer], to_follow: 
         panel.picks[seat], panel.pick_details[seat] = EMPTY, []
     answers = counsel.ask(list(questions.values()), to_follow)
     for (seat, question), answer in zip(questions.items(), answers, strict=True):
+        panel.ranking_answers[seat] = answer.key
         _take_ranking(panel, seat, offers[seat], question, answer)
 
 
@@ -132,7 +133,7 @@ def _score(panel: Panel, counsel: Counsel, offers: dict[Seat, Offer], to_follow:
             questions[seat] = Question(_model(panel, counsel, seat), system, prompt, Marks, TOKENS_A_MARK * len(offer))
     answers = counsel.ask(list(questions.values()), to_follow)
     for (seat, question), answer in zip(questions.items(), answers, strict=True):
-        offer = offers[seat]
+        offer, panel.scoring_answers[seat] = offers[seat], answer.key
         marks = {
             offer[mark.stock]: mark for mark in (answer.value.scores if answer.value else ()) if mark.stock in offer
         }

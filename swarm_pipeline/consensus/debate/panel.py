@@ -42,6 +42,8 @@ class Panel:
         self.disregarded = np.zeros(self.scores.shape, bool)
 
         self.failures: dict[Seat, str] = {}
+        self.ranking_answers: dict[Seat, str] = {}
+        self.scoring_answers: dict[Seat, str] = {}
         self.outlooks: dict[Seat, str] = {}
         self.pick_details: dict[Seat, list[dict[str, Any]]] = {}
         self.mark_reasons: dict[Seat, dict[int, str]] = {}

@@ -29,6 +29,8 @@ def panel_rows(panel: Panel, standing: Standing) -> pd.DataFrame:
             for seat, by_rules in zip(seats, outlooks, strict=True)
         ],
         failure=[panel.failures.get(seat) for seat in seats],
+        ranking_answer=[panel.ranking_answers.get(seat) for seat in seats],
+        scoring_answer=[panel.scoring_answers.get(seat) for seat in seats],
     )
 
 

@@ -35,6 +35,8 @@ DEBATE_PANEL = Table(
         "win_rate": NUMBER,
         "outlook": TEXT,
         "failure": TEXT,
+        "ranking_answer": TEXT,  # like every `answer`, the key of a model's prompt and reply in the AnswerStore
+        "scoring_answer": TEXT,
     },
     key=("date", "analyst"),
     dated_by="date",
@@ -86,7 +88,7 @@ DEBATE_ROUNDS = Table(
 PLANS = Table(
     "plans",
     "Which analysts the committee's planner chose to hear on each ticker.",
-    {"date": DATE, "ticker": TEXT, "analysts": TEXT, "reason": TEXT},
+    {"date": DATE, "ticker": TEXT, "analysts": TEXT, "reason": TEXT, "answer": TEXT},
     key=("date", "ticker"),
     dated_by="date",
 )
@@ -100,8 +102,10 @@ ALLOCATIONS = Table(
         "held": NUMBER,
         "allocation": NUMBER,
         "allocation_reason": TEXT,
+        "allocation_answer": TEXT,
         "decision": TEXT,
         "reason": TEXT,
+        "answer": TEXT,
     },
     key=("date", "ticker"),
     dated_by="date",
