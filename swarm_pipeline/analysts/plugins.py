@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -32,8 +32,14 @@ class Plugin(NamedTuple):
 
 def plugins(home: Home) -> list[Plugin]:
     files = sorted((home.path / "analysts").glob("[!_.]*.py"))
-    installed = map(_from_entry_point, entry_points(group=ENTRY_POINTS))
+    installed = map(_from_entry_point, _installed(tuple(sys.path)))
     return [*(_from_file(file, file.read_bytes()) for file in files), *installed]
+
+
+@cache
+def _installed(_path: tuple[str, ...]) -> EntryPoints:
+    """Looking reads every package's metadata, which is too slow for each page."""
+    return entry_points(group=ENTRY_POINTS)
 
 
 @cache

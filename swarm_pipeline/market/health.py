@@ -59,7 +59,8 @@ def missing_bars(store: Store, tickers: tuple[str, ...], start: date, end: date)
 
 def outages_of(view: MarketView, tables: Collection[Table]) -> pd.DataFrame:
     outages = view.shared(_outages)
-    return outages[outages.table.isin([table.name for table in tables]) & (outages.row >= 0)]
+    names = [table.name for table in tables]
+    return outages[outages.table.isin(names) & (outages.row >= 0)] if len(outages) else outages
 
 
 def cut_off_cells(view: MarketView, tables: Collection[Table]) -> Grid:

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
@@ -16,7 +18,7 @@ from swarm_pipeline.market.grids import lag
 from swarm_pipeline.market.tape import Tape, load_tape
 from swarm_pipeline.sources.funds import kind_of
 from swarm_pipeline.store.delta import Store
-from swarm_pipeline.store.table import Table
+from swarm_pipeline.store.table import Table, to_frame
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.quality import REJECTS
 
@@ -95,22 +97,26 @@ class MarketView:
         needed = columns and list(dict.fromkeys([*table.key, str(table.dated_by), *columns]))
         owner = next((name for name in ("cik", "ticker") if name in table.key), None)
         if owner and not whole:
-            places = self._places[owner]
-            rows = self._store.read(table, None, self.end, needed, **{owner: places[owner].unique()}).merge(places)
+            owners, columns = self._places[owner]
+            rows = self._store.read_arrow(table, None, self.end, needed, **{owner: set(owners.to_pylist())})
+            rows = _placed(rows, owner, owners, columns)
         else:
-            rows = self._store.read(table, None, self.end, needed)
-        rows["row"] = self._row_of(table.knowable_from(rows))
-        order = list(dict.fromkeys(["row", table.dated_by, *table.key]))
-        return rows[rows.row < len(self.days)].sort_values(order, ignore_index=True)
+            rows = self._store.read_arrow(table, None, self.end, needed)
+        row = self._row_of(table.knowable_from(to_frame(rows.select([table.known_from or table.dated_by]))))
+        rows = rows.append_column("row", pa.array(row))
+        order = pc.sort_indices(
+            rows, [(name, "ascending") for name in dict.fromkeys(["row", table.dated_by, *table.key])]
+        )
+        return to_frame(rows.take(order[: np.count_nonzero(row < len(self.days))]))
 
     @cached_property
-    def _places(self) -> dict[str, pd.DataFrame]:
-        """The column of each ticker, and of each SEC number."""
+    def _places(self) -> dict[str, tuple[pa.Array, Grid]]:
+        """The tickers, and the SEC numbers, with the column of each."""
         ciks, columns = self.companies.cik.to_numpy(float), np.arange(len(self.tickers))
         listed = ~np.isnan(ciks)
         return {
-            "ticker": pd.DataFrame({"column": columns, "ticker": pd.array(self.tickers, "str")}),
-            "cik": pd.DataFrame({"column": columns[listed], "cik": ciks[listed].astype("int64")}),
+            "ticker": (pa.array(self.tickers, pa.string()), columns),
+            "cik": (pa.array(ciks[listed].astype("int64")), columns[listed]),
         }
 
     def rejects(self) -> pd.DataFrame:
@@ -162,6 +168,18 @@ class MarketView:
     def of_index(self, feature: Feature) -> Grid:
         """A feature of the benchmark, as a single column."""
         return self.index[feature][self.index.window]
+
+
+def _placed(rows: pa.Table, owner: str, owners: pa.Array, columns: Grid) -> pa.Table:
+    """The rows with their owner's `column`. Share classes have one owner, and each gets a copy of its rows."""
+    place = pc.index_in(rows[owner], owners)
+    placed = rows.append_column("column", pa.array(columns).take(place))
+    repeats = pc.index_in(owners, owners).to_numpy() != np.arange(len(owners))
+    if not repeats.any():
+        return placed
+    others = owners.filter(repeats)
+    shared = rows.filter(pc.is_in(rows[owner], others))
+    return pa.concat_tables([placed, _placed(shared, owner, others, columns[repeats])])
 
 
 def hindsight(view: MarketView) -> Tape:

@@ -33,7 +33,11 @@ class RecentStore(Store):
         if table is FILING_SECTIONS:  # whole rows of it are long texts
             return super().read_arrow(table, start, end, columns, **among)
         owners = {"ticker": self._tickers} if table is BARS else among
-        key = (table, end, *((name, values if values is None else tuple(values)) for name, values in owners.items()))
+        key = (
+            table,
+            end,
+            *((name, values if values is None else frozenset(values)) for name, values in owners.items()),
+        )
         if key not in self._kept:
             since = self._since if table in (BARS, NEWS) else None
             self._kept[key] = super().read_arrow(table, since, end, None, **owners).combine_chunks()

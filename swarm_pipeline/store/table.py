@@ -75,9 +75,9 @@ class Table:
     def knowable_from(self, rows: pd.DataFrame) -> calendar.Days:
         """The first trading day whose decision may see each row, or NaT for never. This is the no-time-travel rule."""
         assert self.dated_by, f"{self.name} is not dated"
-        stamps = rows[self.dated_by]
+        stamps = rows[self.known_from or self.dated_by]
         if self.known_from:
-            earliest = rows[self.known_from].to_numpy("datetime64[D]")
+            earliest = stamps.to_numpy("datetime64[D]")
         elif self.columns[self.dated_by] == MOMENT:
             local = stamps.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
             earliest = (local - pd.Timedelta(calendar.CUT_OFF.isoformat())).dt.ceil("D").to_numpy("datetime64[D]")
@@ -112,4 +112,4 @@ class Table:
 
 
 def to_frame(rows: pa.Table) -> pd.DataFrame:
-    return rows.to_pandas(date_as_object=False)
+    return rows.to_pandas(date_as_object=False, use_threads=len(rows) > 10_000)
