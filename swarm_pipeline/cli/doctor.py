@@ -55,7 +55,7 @@ def _examine(drill: bool) -> list[Finding]:
         return [Finding("settings", "failed", str(error))]
     findings = [Finding("settings", "ok", f"the home is {home.path}"), _tried("store", _probe_store, home)]
     findings += [Finding("set-up", "warning", flaw) for flaw in half_made(home)]
-    findings += [_tried("broker", _probe_broker, home)]
+    findings += [_tried("broker", _probe_broker, home), *_models(home)]
     findings += [_tried("drill", _drill, home), _tried("alerts", _probe_alerts, home)] if drill else []
     probes = _probes()
     if home.env.swarm_offline:
@@ -111,6 +111,15 @@ def _probe_broker(home: Home) -> str:
     if status["unreachable"] or not status["seen"]:
         raise SwarmError(status["unreachable"] or "Another process is using the account. Try again shortly.")
     return f"{status['account']} has equity of ${status['equity']:,.2f}"
+
+
+def _models(home: Home) -> list[Finding]:
+    from swarm_pipeline.llm.probe import probe
+
+    tried = [
+        Finding("model", "ok" if each.works else "failed", f"{each.model}: {each.message}") for each in probe(home)
+    ]
+    return tried or [Finding("model", "skipped", "none is set, so rules decide; SWARM_LLM_MODEL names one")]
 
 
 def _drill(home: Home) -> str:

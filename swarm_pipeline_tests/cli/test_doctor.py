@@ -8,6 +8,7 @@ from swarm_pipeline_tests.stand_ins.alpaca_data import KEYS, AlpacaData
 from swarm_pipeline_tests.stand_ins.feeds import Feeds
 from swarm_pipeline_tests.stand_ins.fred import Fred
 from swarm_pipeline_tests.stand_ins.network import serve  # noqa: F401
+from swarm_pipeline_tests.stand_ins.openai import OpenAIStandIn
 from swarm_pipeline_tests.stand_ins.yahoo import Yahoo
 
 
@@ -48,6 +49,19 @@ def test_offline_it_checks_only_the_home(services, monkeypatch):
 
     assert code == 0 and not any(service.count() for service in services)
     assert "SWARM_LLM_MODEL" in findings["set-up"]["detail"]
+
+
+def test_a_model_is_really_asked(home, monkeypatch):
+    assert doctor()[1]["model"]["status"] == "skipped"
+    with OpenAIStandIn() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        assert doctor()[1]["model"]["status"] == "ok" and server.count() == 1
+
+        server.fail(401)
+        code, findings = doctor()
+
+    assert (code, findings["model"]["status"]) == (1, "failed")
 
 
 def test_a_misspelt_setting_fails(home):
