@@ -27,6 +27,7 @@ from swarm_pipeline.research.replay import Adviser, Logbook, Replay
 from swarm_pipeline.research.styles.stocks import Span, Style
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.options import CONDORS, OPTION_CHAINS
+from swarm_pipeline.store.tables.prices import BARS
 
 if TYPE_CHECKING:
     from swarm_pipeline.research.run import Run
@@ -60,7 +61,7 @@ class Condors(Style):
             return chains
         if not bars:
             raise SwarmError(f"There are neither option chains nor bars for {tickers[0]}. {HOW_TO_GET_CHAINS}")
-        return calendar.shift(bars[0], self.warm_up_days), bars[1]
+        return self._after_warm_up(home, bars, BARS)
 
     def require_prices(self, run: Run) -> None:
         """A live order has live quotes."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +22,7 @@ from swarm_pipeline.research.evaluation.attribution import contributions
 from swarm_pipeline.research.evaluation.summary import Caveat, Contribution
 from swarm_pipeline.research.replay import Adviser, Replay
 from swarm_pipeline.research.styles.stocks import Style
+from swarm_pipeline.sources.fetch_intraday import WARM_UP_DAYS
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.intraday import DAY_TRADES, INTRADAY_BARS, INTRADAY_VOTES, TIMES
 
@@ -43,6 +45,9 @@ class DayTrading(Style):
     tables = (INTRADAY_VOTES, DAY_TRADES)
     accounts = DayAccounts
     trader = "day"
+
+    def _over_history(self, day: date, direction: int) -> date:
+        return calendar.shift(day, direction * WARM_UP_DAYS)
 
     def require_prices(self, run: Run) -> None:
         """The bars of a day that has not ended may be still to come."""

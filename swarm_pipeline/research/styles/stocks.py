@@ -19,6 +19,8 @@ from swarm_pipeline.research.evaluation.accounts import Accounts
 from swarm_pipeline.research.evaluation.attribution import contributions
 from swarm_pipeline.research.evaluation.summary import Caveat, Contribution
 from swarm_pipeline.research.replay import Adviser, Replay, replay
+from swarm_pipeline.sources.fetch_log import FetchLog
+from swarm_pipeline.sources.fetching import WARM_UP
 from swarm_pipeline.sources.refresh import Kind
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
@@ -56,7 +58,22 @@ class Style:
                 f"No {self._noun} are stored for {', '.join(tickers[:10])}. Check the spelling. "
                 "Give --start to fetch them, or import them with `swarm import bars`."
             )
-        return calendar.shift(span[0], self.warm_up_days), span[1]
+        return self._after_warm_up(home, span, self.prices)
+
+    def _after_warm_up(self, home: Home, stored: Span, prices: Table) -> Span:
+        """The history that one backtest fetched before its first day must not make the next one longer."""
+        first, last = stored
+        fetched = FetchLog(Store(home.data), prices)
+        asked = min((since for each in self.universe(home) for since, _ in fetched.spans(each)), default=date.max)
+        start = calendar.shift(first, self.warm_up_days)
+        if asked <= first:
+            longest_at_first = calendar.shift(self._over_history(last, -1), self.warm_up_days)
+            start = max(start, min(self._over_history(asked, 1), longest_at_first))
+        return start, last
+
+    def _over_history(self, day: date, direction: int) -> date:
+        """The trading day as far away as a fetch reaches back."""
+        return calendar.shift(day + direction * WARM_UP, 0)
 
     def require_prices(self, run: Run) -> None:
         unpriced = sorted(set(run.tickers) - priced_tickers(Store(run.home.data), self.prices))

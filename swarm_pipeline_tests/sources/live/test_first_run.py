@@ -2,6 +2,10 @@
 
 import pytest
 
+from swarm_pipeline.core import calendar
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.research.backtest import plan
+from swarm_pipeline.research.run import Run
 from swarm_pipeline.sources.edgar import client as edgar_client
 from swarm_pipeline.store.tables.filings import FILING_SECTIONS, INSIDER_TRADES
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
@@ -45,3 +49,14 @@ def test_an_empty_home_reaches_orders_and_a_dead_symbol_stops_no_other(yahoo, sw
     assert set(store.read(OUTAGES).ticker) == {"GONE"}
     assert "bars: MISSING from yahoo for GONE" in printed
     assert "Failed on some tickers" in printed
+
+
+@pytest.mark.parametrize("preset", ["swing", "condor"])
+def test_the_history_that_a_backtest_fetches_does_not_lengthen_the_next(yahoo, home, preset):
+    home = Home.open(tickers=["AAPL"], preset=preset)
+    Run(home, calendar.current_day(), calendar.current_day()).fetch("bars")
+    first = plan(home)
+
+    first.fetch("bars")
+
+    assert len(first.days) > 400 and (plan(home).start, plan(home).end) == (first.start, first.end)
