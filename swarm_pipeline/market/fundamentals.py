@@ -82,7 +82,7 @@ def return_on_capital(accounts: Accounts) -> PerFiling:
     return divide(accounts["operating_income_ttm"] * (1 - TAX_RATE), invested)
 
 
-@filing_feature(f"share of years with return on equity above {HIGH_RETURN:.0%}:", "{:.0%}")
+@filing_feature(f"share of years with {HIGH_RETURN:.0%}+ return on equity", "{:.0%}")
 def high_return_years(accounts: Accounts) -> PerFiling:
     return _share_of_years(accounts, equity_return(accounts), HIGH_RETURN)
 
