@@ -64,7 +64,7 @@ def time_everything(folder: Path, tickers: int, days: int, seed: int) -> None:
         print(f"{interface:10}{name:22}{measure(*SWARM, *arguments, home=home)}", flush=True)
     opened = api.Home.open(home)
     api.show(opened, "bars").drop(columns=["as_traded", "source"]).to_csv(folder / "bars.csv", index=False)
-    cost = measure(*SWARM, "import", "bars", folder / "bars.csv", "--prices", "as-traded", home=imported)
+    cost = measure(*SWARM, "import", "bars", folder / "bars.csv", "--prices", "traded", home=imported)
     print(f"{'command':10}{'import bars':22}{cost}")
     time_python(opened)
     os.environ["SWARM_HOME"] = str(home)

@@ -2,8 +2,10 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import tomllib
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -84,8 +86,10 @@ def test_a_backfill_ends_with_its_verdict_and_misspelt_variables_are_flagged(gen
     assert "Did you mean SWARM_ALLOW_SHORTS?" in printed and "Did you mean SWARM_BROKER?" in printed
 
 
-def test_ctrl_c_ends_the_workers_and_leaves_nothing_behind(generated_home, tmp_path):
-    (scratch := tmp_path / "scratch").mkdir()
+def test_ctrl_c_ends_the_workers_and_leaves_nothing_behind(generated_home, request):
+    folder = tempfile.TemporaryDirectory()  # pytest's own are too long a path for the workers' socket
+    request.addfinalizer(folder.cleanup)
+    scratch = Path(folder.name)
     command = [sys.executable, "-m", "swarm_pipeline", "audit", "--days", "30"]
     with subprocess.Popen(
         command,
