@@ -187,3 +187,8 @@ def test_the_real_model_finds_a_note_by_its_meaning(home, swarm):
     assert swarm("memory", "search", "oil", "--date", "2024-03-04", "--json") == []
     companies = pd.DataFrame({"name": ["NVIDIA Corp"], "sector": "Technology"}, ["NVDA"])
     assert recall(home, companies, live=False)(date.max, "NVDA") == [chips]
+
+
+def test_a_search_of_no_lessons_needs_no_model(home, swarm, monkeypatch):
+    monkeypatch.setattr(embedding, "find_spec", lambda _: None)
+    assert "No lessons" in swarm("memory", "search", "stops")

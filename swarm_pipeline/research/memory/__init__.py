@@ -45,6 +45,8 @@ def known_on(home: Home, day: date | None) -> list[Lesson]:
 def search(home: Home, query: str, lessons: list[Lesson], most: int) -> pd.DataFrame:
     if not query.strip():
         raise SwarmError('Say what to look for, as in `swarm memory search "stopped out before earnings"`.')
+    if not lessons:  # and so no reason to download the model
+        return as_rows([]).assign(similarity=[])
     index = Index(home)
     index.add(lessons)
     found = index.nearest(query, lessons)[:most]
