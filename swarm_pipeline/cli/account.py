@@ -83,14 +83,15 @@ def halt(
     reason: Annotated[str, typer.Option(help="For the journal.")] = "the user halted it", preset: options.Preset = None
 ) -> None:
     """Block entries until `swarm resume`. Stops and reductions go on. It works while the broker is down."""
-    from swarm_pipeline.operations.trading import halt_account
+    from swarm_pipeline.operations.trading import halted
 
-    say(f"Entries in {halt_account(_home(preset), reason)} are halted. `swarm resume` allows them again.")
+    with halted(_home(preset), reason) as name:
+        say(f"Entries in {name} are halted. `swarm resume` allows them again.")
 
 
 @app.command()
 def resume(preset: options.Preset = None) -> None:
-    """Lift a halt, and measure drawdowns from the present equity."""
+    """Lift a halt. After a drawdown, the next is measured from the present equity."""
     from swarm_pipeline.execution import monitor
     from swarm_pipeline.operations.trading import session_for
 
@@ -103,20 +104,19 @@ def resume(preset: options.Preset = None) -> None:
 @app.command()
 def flatten(preset: options.Preset = None) -> None:
     """Halt, and close every managed position. Your own are left alone."""
-    from swarm_pipeline.operations.trading import halt_account, session_for
+    from swarm_pipeline.operations.trading import halted, session_for
 
     home = _home(preset)
-    name = halt_account(home, "the user flattened it", flatten=True)
-    say(f"Entries in {name} are halted. A running monitor closes whatever this command cannot.")
-    with session_for(home) as session:
-        print_outcomes(session.reconcile())
-        account = session.broker.account()
+    with halted(home, "the user flattened it", flatten=True) as name:
+        say(f"Entries in {name} are halted. A running monitor closes whatever this command cannot.")
+        with session_for(home) as session:
+            print_outcomes(session.reconcile())
+    account = session.broker.account()
     if theirs := [ticker for ticker, position in account.positions.items() if not position.managed]:
         say(f"Left alone, as your own: {', '.join(theirs)}.")
-    expected = account.expected_quantities()
     held = [ticker for ticker, position in account.positions.items() if position.managed]
     condors = [str(lot.condor) for lot in session.records.state.condors]
-    if stuck := [each for each in held if expected[each] == account.positions[each].quantity] + condors:
+    if stuck := [*session.staying(), *condors]:
         why = session.clock.closed or "see the refusals above"
         raise SwarmError(f"Still held: {', '.join(stuck)} ({why}). Leave `swarm monitor` running to close them.")
     say(f"Orders to close {', '.join(held)} are working." if held else "No managed position is left.")

@@ -95,7 +95,7 @@ def _rehearse(today: Run) -> None:
 def _trade(home: Home, day: date | None, book: str | None) -> None:
     from swarm_pipeline.defs.launch import ChecksFailed, send
     from swarm_pipeline.operations.live import require_live
-    from swarm_pipeline.operations.trading import broker_clock, session_for
+    from swarm_pipeline.operations.trading import broker_clock, report_failure, session_for
     from swarm_pipeline.research.run import Run
 
     clock = broker_clock(home)
@@ -112,6 +112,9 @@ def _trade(home: Home, day: date | None, book: str | None) -> None:
             _decide(today)
         except ChecksFailed as error:
             failed = error
+        except SwarmError as error:
+            report_failure(home, "analysis", [str(error)])
+            raise
     with progress("Sending"):
         outcomes = send(today)
     say()

@@ -10,7 +10,7 @@ from swarm_pipeline.defs.resources import SwarmResource
 from swarm_pipeline.execution.alerts import alert
 from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.operations.routines import ANALYSIS, EXECUTION, MONITOR, MONITOR_FROM, Routine, routines
-from swarm_pipeline.operations.trading import account_store, broker_clock
+from swarm_pipeline.operations.trading import account_store, broker_clock, report_failure
 from swarm_pipeline.operations.upkeep import is_watched
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.styles import schedules_trade
@@ -129,10 +129,10 @@ def definitions(home: Home) -> dg.Definitions:
 
     @dg.run_failure_sensor(default_status=running)
     def failure_alert(context: dg.RunFailureSensorContext) -> None:
-        """Sends an alert for each run that fails."""
+        """Journals each run that fails, and sends an alert."""
         errors = [event.step_failure_data.error for event in context.get_step_failure_events()]
         causes = [(error.cause or error).message.strip() for error in errors if error]
-        alert(home, f"the {context.dagster_run.job_name} run failed", causes or [str(context.failure_event.message)])
+        report_failure(home, context.dagster_run.job_name, causes or [str(context.failure_event.message)])
 
     schedules = [schedule_of(home, each) for each in routines(home) if each.work or each.name == ANALYSIS]
     return dg.Definitions(

@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
@@ -10,10 +11,15 @@ from swarm_pipeline.core.secrets import preset_keys
 from swarm_pipeline.store.accounts import account_names
 
 PAPER_URL, LIVE_URL = "https://paper-api.alpaca.markets", "https://api.alpaca.markets"
-SIMULATED = "simulated"
+SIMULATED, PAPER, LIVE = "simulated", "alpaca-paper", "alpaca-live"
 SHORTEST_LIVE_SECRET = 16
 _LOOPBACK = re.compile(r"https?://(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.ASCII)
-_LIVE_KEY = re.compile(r"AK[A-Z0-9]{18,}")  # paper keys begin with PK
+_LIVE_KEY, _PAPER_KEY = re.compile(r"AK[A-Z0-9]{18,}"), re.compile(r"PK[A-Z0-9]{18,}")
+NO_STUDY = "no passed study matches these settings"
+
+
+class NotArmed(SwarmError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -52,30 +58,42 @@ def arming(home: Home, study: str | None) -> Arming:
     return Arming(home.settings.execution.real_money, secret, study)
 
 
-def endpoint(home: Home, arms: Arming) -> Endpoint:
+def account_name(home: Home) -> str:
+    """Armed or not, so that a halt from any terminal reaches the account that is being traded."""
+    return _locate(home).account
+
+
+def endpoint(home: Home, study: Callable[[], str | None], *, entering: bool = False) -> Endpoint:
+    """`study` names a passed one. A live account that is in use needs it for entries only, so no exit waits for it."""
+    found, arms = _locate(home), arming(home, None)
+    if not found.real_money:
+        return found
+    in_use = arms.flag and arms.secret and found.account in account_names(home)
+    if arms.flag and (entering or not in_use):
+        arms = arming(home, study())
+    if not (arms.armed or in_use):
+        missing = arms.missing[:-1] if found.account in account_names(home) and not arms.study else arms.missing
+        raise NotArmed(
+            f"These keys and ALPACA_BASE_URL lead to real money, which is not armed. It needs {'; '.join(missing)}. "
+            "For paper trading, unset ALPACA_BASE_URL and use paper keys."
+        )
+    return replace(found, exits_only=None if arms.armed and entering else NO_STUDY)
+
+
+def _locate(home: Home) -> Endpoint:
     if home.settings.broker != "alpaca":
         return Endpoint(SIMULATED)
-    keys, suffix = _keys(home)
-    # A change of settings voids the study, and that must not cut the user off from positions that are already open.
-    unlocked = arms.armed or (arms.flag and arms.secret and f"alpaca-live{suffix}" in account_names(home))
-    url = _without_version(home.env.alpaca_base_url) or (LIVE_URL if unlocked else PAPER_URL)
+    (keys, suffix), arms = _keys(home), arming(home, None)
+    key = keys[0] if keys else ""
+    if not (url := _without_version(home.env.alpaca_base_url)):
+        asked_for = (arms.flag and arms.secret) or LIVE + suffix in account_names(home)
+        url = LIVE_URL if asked_for and not _PAPER_KEY.fullmatch(key) else PAPER_URL
     local = bool(_LOOPBACK.fullmatch(url))
     if not local and url not in (PAPER_URL, LIVE_URL):
         raise SwarmError(f"ALPACA_BASE_URL is neither Alpaca's nor on this machine. Unset it to use {PAPER_URL}.")
-    real_money = url == LIVE_URL or bool(local and keys and _LIVE_KEY.fullmatch(keys[0]))
-    if real_money and not unlocked:
-        raise SwarmError(
-            f"ALPACA_BASE_URL and the keys lead to real money, which is not armed. It needs {'; '.join(arms.missing)}. "
-            "For paper trading, unset ALPACA_BASE_URL and use paper keys."
-        )
-    return Endpoint(
-        f"alpaca-{'live' if real_money else 'paper'}{suffix}",
-        url,
-        _without_version(home.env.alpaca_data_url) or (url if local else None),
-        keys,
-        real_money,
-        "no passed study matches these settings" if real_money and not arms.armed else None,
-    )
+    real_money = url == LIVE_URL or bool(local and _LIVE_KEY.fullmatch(key))
+    data_url = _without_version(home.env.alpaca_data_url) or (url if local else None)
+    return Endpoint((LIVE if real_money else PAPER) + suffix, url, data_url, keys, real_money)
 
 
 def _keys(home: Home) -> tuple[tuple[str, str] | None, str]:

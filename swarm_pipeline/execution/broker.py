@@ -54,6 +54,9 @@ class LastingBroker(Broker, Protocol):
 
     def was_sent(self, client_id: str) -> bool: ...
 
+    def unfilled(self, client_id: str) -> int:
+        """The shares that an order left over when it ended. None are, while it is still working."""
+
     def preflight(self, entries: Mapping[str, Action], market: Market, decided_at: Mapping[str, float]) -> Market:
         """`market` with the prices and tradability of this moment, for the gate to judge."""
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.quote import Amended, Quote
 from swarm_pipeline.execution.broker import BrokerDown
+from swarm_pipeline.execution.openers import limits_of
 from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.portfolio.exits import trailed_stop
 from swarm_pipeline.risk.rules import account_objections
@@ -38,17 +39,18 @@ def watch(session: Session, *, need_balance: bool = True) -> list[Outcome]:
 
 
 def resume(session: Session) -> bool:
-    """Lift the halt, and measure drawdowns from the equity last seen. Returns whether there was one."""
+    """Returns whether there was a halt. Only after a drawdown is the peak reset, or any halt would widen that limit."""
     records = session.records
-    if not records.store.halt():
+    if not (halt := records.store.halt()):
         return False
     with suppress(BrokerDown):
         session.look()
-    state = records.state
-    if state.baselines and state.snapshot:
+    state, summary = records.state, "Entries are allowed again."
+    if halt.drawdown and state.baselines and state.snapshot:
         state.baselines.peak = float(state.snapshot.balance.equity)
+        summary += f" Drawdowns are now measured from ${state.baselines.peak:,.2f}."
         records.commit()
-    records.set_halt(None, Event(records.now(), "resume", "Entries are allowed again, and the peak is reset."))
+    records.set_halt(None, Event(records.now(), "resume", summary))
     return True
 
 
@@ -57,7 +59,7 @@ def _trail(session: Session, account: Account) -> None:
         if position.managed and position.stop and position.price > 0:
             atr = session.records.state.true_ranges.get(ticker)
             quote = Quote(ticker, position.price, session.clock.day, fresh=True, atr=atr)
-            stop = trailed_stop(position, quote, session.home.settings.limits)
+            stop = trailed_stop(position, quote, limits_of(ticker, session.records.state, session.home.settings))
             if stop and abs(stop - position.stop) >= TRAIL_STEP * position.price:
                 session.broker.tighten_stop(ticker, stop)
 
@@ -71,8 +73,9 @@ def _check_losses(session: Session, account: Account) -> bool:
             records.note_once(rule, "halt", f"No more entries this {period}: {found[rule]}.")
             last_day = day + timedelta(days=6 - day.weekday() if period == "week" else 0)
             records.state.no_entries[period] = (last_day, f"the {period}'s loss limit was reached on {day}")
-    if "drawdown" in found and (not records.store.halt() or any(each.managed for each in account.positions.values())):
-        records.halt(found["drawdown"], "everything")
+    halt = records.store.halt()
+    if "drawdown" in found and (not (halt and halt.drawdown) or any(p.managed for p in account.positions.values())):
+        records.halt(found["drawdown"], "everything", drawdown=True)
         return True
     return False
 

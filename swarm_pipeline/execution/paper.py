@@ -106,6 +106,9 @@ class PaperBroker:
     def was_sent(self, client_id: str) -> bool:
         return any(each.client_id == client_id for each in self._kept.queue)
 
+    def unfilled(self, client_id: str) -> int:
+        return 0
+
     def preflight(self, entries: Mapping[str, Action], market: Market, decided_at: Mapping[str, float]) -> Market:
         return market
 

@@ -53,16 +53,19 @@ class Records:
         self.committed += self._events
         self._events, self.days = [], []
 
-    def halt(self, reason: str, flatten: Literal["unprotected", "everything"] | None = None) -> None:
+    def halt(
+        self, reason: str, flatten: Literal["unprotected", "everything"] | None = None, *, drawdown: bool = False
+    ) -> None:
         """Needs no lock on the account. An earlier halt keeps its reason, and whatever it has still to close."""
         earlier = self.store.halt()
-        if earlier and (not flatten or earlier.flatten in (flatten, "everything")):
+        if earlier and (not flatten or earlier.flatten in (flatten, "everything")) and earlier.drawdown >= drawdown:
             return
         said = earlier.reason.split("; ") if earlier else []
         reasons = "; ".join(dict.fromkeys([*said, reason]))
         closing = {None: "", "everything": " Closing our positions.", "unprotected": " Closing what has no stop."}
         event = Event(self.now(), "halt", f"Entries are halted: {reason}.{closing[flatten]}")
-        self.set_halt(Halt(reason=reasons, since=earlier.since if earlier else event.at, flatten=flatten), event)
+        since, drawdown = (earlier.since, earlier.drawdown or drawdown) if earlier else (event.at, drawdown)
+        self.set_halt(Halt(reason=reasons, since=since, flatten=flatten, drawdown=drawdown), event)
 
     def halted(self) -> str | None:
         """Why entries are not allowed now."""

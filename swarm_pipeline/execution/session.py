@@ -1,8 +1,9 @@
 """One process's turn at an account: reconcile, then send orders through the gate, and leave everything protected."""
 
+import itertools
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -10,18 +11,14 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action, Order, Refusal
 from swarm_pipeline.core.quote import Amended, Market
-from swarm_pipeline.execution.alerts import alert
-from swarm_pipeline.execution.arming import Endpoint
+from swarm_pipeline.execution import openers
 from swarm_pipeline.execution.broker import BrokerDown, LastingBroker, Rejected, client_id
-from swarm_pipeline.execution.lock import account_lock
-from swarm_pipeline.execution.paper import PaperBroker
 from swarm_pipeline.execution.records import Records
 from swarm_pipeline.portfolio.targets import Wish
+from swarm_pipeline.risk.approval import Approval
 from swarm_pipeline.risk.gate import Gate
-from swarm_pipeline.store.accounts import AccountStore
 from swarm_pipeline.store.journal import Event
 
-LOCK_SECONDS = 120.0
 FRESH_SECONDS = 15.0  # after this long, the account and the quotes are read again before the next entry
 
 
@@ -81,15 +78,22 @@ class Session:
 
     def close(self, reasons: Mapping[str, str]) -> list[Outcome]:
         """Send market orders for all of our shares of these tickers. Follow it with `settle`."""
-        account, wishes = self.broker.account(), []
-        for ticker, why in reasons.items():
-            if (position := account.positions.get(ticker)) and position.managed:
-                leaving = sum(
-                    p.quantity for p in account.pending if p.ticker == ticker and p.quantity * position.quantity < 0
-                )
-                if (shares := int(abs(position.quantity) - abs(leaving))) > 0:
-                    wishes.append(Wish(ticker, Action.reducing(position.quantity), shares, why))
-        return self._reduce(wishes, self.unused_label("close", wishes), (), {})
+        staying = self.staying()
+        wishes = [
+            Wish(t, Action.reducing(staying[t]), abs(staying[t]), why) for t, why in reasons.items() if t in staying
+        ]
+        return self._reduce(dict.fromkeys(wishes, self.unused_label("close", wishes)), (), {})
+
+    def staying(self) -> dict[str, int]:
+        """Our signed shares that no working order is closing."""
+        account, staying = self.broker.account(), {}
+        for ticker, position in account.positions.items():
+            leaving = sum(
+                p.quantity for p in account.pending if p.ticker == ticker and p.quantity * position.quantity < 0
+            )
+            if position.managed and (shares := int(position.quantity + leaving)) * position.quantity > 0:
+                staying[ticker] = shares
+        return staying
 
     def send(
         self,
@@ -99,26 +103,29 @@ class Session:
         *,
         decided_at: Mapping[str, float] | None = None,
         named: Collection[str] = (),
+        day_trade: bool = False,
         **basis: Any,
     ) -> list[Outcome]:
         """Reductions, and once they have filled, entries. With the same label on the same day, none is sent twice.
 
         `decided_at` holds the prices that entries must still be near, and `basis` goes into each refusal's record.
         """
-        done = [wish for wish in wishes if self.broker.was_sent(self._id(wish, label))]
-        outcomes = [Outcome(*wish[:3], "already sent", wish.reason) for wish in done]
-        entries = [wish for wish in wishes if wish not in done and wish.action.is_entry]
-        reductions = [wish for wish in wishes if wish not in done and not wish.action.is_entry]
+        due = {wish: self._still_due(wish, label) for wish in wishes}
+        outcomes = [Outcome(*wish[:3], "already sent", wish.reason) for wish, rest in due.items() if not rest]
+        labels = dict(filter(None, due.values()))
+        entries = [wish for wish in labels if wish.action.is_entry]
+        reductions = {wish: each for wish, each in labels.items() if not wish.action.is_entry}
         try:
-            outcomes += self._reduce(reductions, label, named, basis)
+            outcomes += self._reduce(reductions, named, basis)
             outcomes += self.settle() if reductions and entries else []
             while entries:
-                outcomes += self._enter(entries, market, label, decided_at or {}, basis)
+                outcomes += self._enter(entries, market, label, decided_at or {}, day_trade, basis)
         except BrokerDown:
             with suppress(BrokerDown):
                 self.settle()
             raise
-        return outcomes + self.settle()
+        closed, sent_as = self.settle(), {wish[:2]: each for wish, each in labels.items()}
+        return [self._as_it_ended(each, sent_as.get(each[:2]), basis) for each in outcomes] + closed
 
     def rehearse(self, wish: Wish, market: Market) -> Outcome:
         """What the gate says of an order now, without sending it."""
@@ -131,6 +138,26 @@ class Session:
         """For orders that may rightly be repeated on one day."""
         labels = (f"{stem}{number}" for number in range(1, 10_000))
         return next(each for each in labels if not any(self.broker.was_sent(self._id(wish, each)) for wish in wishes))
+
+    def _still_due(self, wish: Wish, label: str) -> tuple[Wish, str] | None:
+        """An entry goes out once. What a reduction's order left unfilled goes out again, under the next label."""
+        for attempt in itertools.count(1):
+            next_label = label if attempt == 1 else f"{label}-try{attempt}"
+            if not self.broker.was_sent(name := self._id(wish, next_label)):
+                break
+            if wish.action.is_entry or not (left := self.broker.unfilled(name)):
+                return None
+            wish = wish._replace(quantity=left)
+        return wish, next_label
+
+    def _as_it_ended(self, outcome: Outcome, label: str | None, basis: Mapping[str, Any]) -> Outcome:
+        if not (outcome.status == "sent" and label and (left := self.broker.unfilled(self._id(outcome, label)))):
+            return outcome
+        if outcome.action.is_entry and left < outcome.quantity:
+            filled = outcome.quantity - left
+            return outcome._replace(quantity=filled, reason=f"{outcome.reason}; the other {left} did not fill")
+        why = {"unfilled": "it was sent, but ended unfilled"}
+        return self._refuse(Refusal(outcome.ticker, outcome.action, left, None, why), label, basis)
 
     def _end_day_trades(self) -> list[Outcome]:
         """Day mode's positions go before the close, or at the next open if that was missed."""
@@ -150,37 +177,40 @@ class Session:
 
         return CondorDesk(self).tend(flatten)
 
-    def _reduce(
-        self, wishes: Sequence[Wish], label: str, named: Collection[str], basis: Mapping[str, Any]
-    ) -> list[Outcome]:
+    def _reduce(self, wishes: Mapping[Wish, str], named: Collection[str], basis: Mapping[str, Any]) -> list[Outcome]:
+        """Each with its label."""
         if not wishes:
             return []
         if closed := self.clock.closed:
-            return [self._refuse(Refusal(*wish[:3], None, {"clock": closed}), label, basis) for wish in wishes]
+            return [self._refuse(Refusal(*wish[:3], None, {"clock": closed}), wishes[wish], basis) for wish in wishes]
         before = self._reducible(wishes, named)
         self.broker.release([wish.ticker for wish in wishes if before[wish]])
         after = self._reducible(wishes, named)
-        gate, outcomes = (
-            Gate(Amended(self.clock.day, "no prices were read"), self.broker.account(named), self._limits),
-            [],
-        )
-        for wish in wishes:
+        gate = Gate(Amended(self.clock.day, "no prices were read"), self.broker.account(named), self._limits)
+        outcomes = []
+        for wish, label in wishes.items():
             # An exit may have filled before its cancel, and what is left then may be the user's.
             left = int(min(wish.quantity - (before[wish] - after[wish]), after[wish]))
             if left < 1:
                 refusal = Refusal(*wish[:3], None, {"nothing_held": f"no position of ours is left to {wish.action}"})
                 outcomes.append(self._refuse(refusal, label, basis))
             else:
-                outcomes.append(self._submit(gate, wish._replace(quantity=left), label, basis))
+                outcomes.append(self._submit(gate.check(*wish._replace(quantity=left)), label, basis))
         return outcomes
 
-    def _reducible(self, wishes: Sequence[Wish], named: Collection[str]) -> dict[Wish, float]:
+    def _reducible(self, wishes: Collection[Wish], named: Collection[str]) -> dict[Wish, float]:
         positions = self.broker.account(named).positions
         held = {ticker: each.quantity for ticker, each in positions.items() if each.managed or ticker in named}
         return {wish: max(-wish.action.sign * held.get(wish.ticker, 0), 0) for wish in wishes}
 
     def _enter(
-        self, waiting: list[Wish], market: Market, label: str, decided_at: Mapping[str, float], basis: Mapping[str, Any]
+        self,
+        waiting: list[Wish],
+        market: Market,
+        label: str,
+        decided_at: Mapping[str, float],
+        day_trade: bool,
+        basis: Mapping[str, Any],
     ) -> list[Outcome]:
         """Take entries off `waiting` for as long as one look stays fresh, and the halt stays as it was."""
         self.look()
@@ -188,22 +218,33 @@ class Session:
         live = self.broker.preflight({wish.ticker: wish.action for wish in waiting}, market, decided_at)
         gate, quoted = Gate(live, self.broker.account(), self._limits), time.monotonic()
         while waiting:
-            if atr := market.quote(waiting[0].ticker).atr:
-                self.records.state.true_ranges[waiting[0].ticker] = atr
-            outcomes.append(self._submit(gate, waiting.pop(0), label, basis))
+            outcomes.append(self._submit(self._check_entry(gate, waiting.pop(0), market, day_trade), label, basis))
             if time.monotonic() - quoted > FRESH_SECONDS or self.records.store.halt() != halt:
                 break
         return outcomes
 
-    def _submit(self, gate: Gate, wish: Wish, label: str, basis: Mapping[str, Any]) -> Outcome:
-        verdict = gate.check(*wish)
+    def _check_entry(self, gate: Gate, wish: Wish, market: Market, day_trade: bool) -> Approval | Refusal:
+        """How a position is to be managed is stored with its order, so that a crash cannot part the two."""
+        state, position = self.records.state, self.broker.account().positions.get(wish.ticker)
+        adds = position and position.managed
+        if adds and (why := openers.clash(wish.ticker, state, day_trade=day_trade)):
+            return Refusal(*wish[:3], None, {"other_preset": why})
+        if not (isinstance(verdict := gate.check(*wish), Refusal) or adds):
+            openers.note_opener(wish.ticker, state, self.home.settings.preset, self.clock.day if day_trade else None)
+        if atr := market.quote(wish.ticker).atr:
+            state.true_ranges[wish.ticker] = atr
+        return verdict
+
+    def _submit(self, verdict: Approval | Refusal, label: str, basis: Mapping[str, Any]) -> Outcome:
         if isinstance(verdict, Refusal):
             return self._refuse(verdict, label, basis)
+        order = verdict.order
         try:
             self.broker.submit(verdict, label)
         except Rejected as error:
-            return self._refuse(Refusal(*wish[:3], verdict.order.price, {"broker": str(error)}), label, basis)
-        return _passed(verdict.order, "sent")
+            refusal = Refusal(order.ticker, order.action, order.quantity, order.price, {"broker": str(error)})
+            return self._refuse(refusal, label, basis)
+        return _passed(order, "sent")
 
     def _refuse(self, refusal: Refusal, label: str, basis: Mapping[str, Any]) -> Outcome:
         name = self._id(refusal, label)
@@ -212,7 +253,7 @@ class Session:
         self.records.note_once(topic, "refusal", summary, refusal.ticker, name, rules=list(refusal.reasons), **basis)
         return _refused(refusal)
 
-    def _id(self, order: Wish | Refusal, label: str) -> str:
+    def _id(self, order: Wish | Refusal | Outcome, label: str) -> str:
         return client_id(self.clock.day, order.ticker, order.action, label)
 
 
@@ -222,29 +263,3 @@ def _passed(order: Order, status: Literal["sent", "approved"]) -> Outcome:
 
 def _refused(refusal: Refusal) -> Outcome:
     return Outcome(refusal.ticker, refusal.action, refusal.quantity, "refused", refusal.reason, tuple(refusal.reasons))
-
-
-def broker_for(home: Home, endpoint: Endpoint, records: Records) -> LastingBroker:
-    if not endpoint.url:
-        return PaperBroker(home, records)
-    from swarm_pipeline.execution.alpaca.broker import AlpacaBroker
-
-    return AlpacaBroker(home, endpoint, records)
-
-
-@contextmanager
-def open_session(home: Home, endpoint: Endpoint, wait: float = LOCK_SECONDS) -> Iterator[Session]:
-    """Alerts go out at the end, when the lock is free, so that a slow one never holds up a stop."""
-    store = AccountStore(home, endpoint.account)
-    lines: list[str] = []
-    try:
-        with account_lock(home, endpoint, store.journal.engine, wait):
-            records = Records(store)
-            try:
-                yield Session(home, broker_for(home, endpoint, records), records)
-            finally:
-                records.commit()
-                store.journal.anchor()
-                lines = records.alerts()
-    finally:
-        alert(home, endpoint.account, lines)

@@ -17,11 +17,13 @@ from swarm_pipeline.decision.decide import Decision, Today, decide
 from swarm_pipeline.decision.records import order_rows
 from swarm_pipeline.execution.broker import Clock, client_id
 from swarm_pipeline.execution.monitor import watch
+from swarm_pipeline.execution.openers import limits_of, without_day_trades
 from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.market.day import MarketDays
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.operations.traders import require_alpaca, trader_of
-from swarm_pipeline.operations.trading import session_for
+from swarm_pipeline.operations.trading import exits_then_entries, session_for
+from swarm_pipeline.portfolio.exits import trailed_stop
 from swarm_pipeline.portfolio.targets import Wish
 from swarm_pipeline.research.replay import Adviser
 from swarm_pipeline.research.run import Run
@@ -98,9 +100,9 @@ def decide_live(run: Run) -> None:
 
 def rehearse(run: Run) -> pd.DataFrame:
     """The orders that the day's stored consensus would give for the lasting account. Nothing is frozen or sent."""
-    with session_for(run.home) as session:
-        session.look()
     trader = trader_of(run.home)
+    with session_for(run.home, entering=bool(trader)) as session:
+        session.look()
     return trader.rehearse(run, session) if trader else order_rows([_decide(run, session)[0]])
 
 
@@ -111,45 +113,57 @@ def execute(home: Home, book: Book, day: date, *, scheduled: bool = False) -> li
     orders = book.store.read(ORDERS, day, day, status=["approved"]).sort_values("sequence")
     trader = trader_of(home)
     own_way = trader.prepare(Run(home, day, day, book.name, live=True)) if trader else None
-    wishes = (
-        []
-        if own_way
-        else [Wish(row.ticker, Action(row.action), int(row.quantity), row.reason) for row in orders.itertuples()]
-    )
-    with session_for(home) as session:
+
+    def send(session: Session, entering: bool) -> list[Outcome]:
         outcomes = watch(session, need_balance=False)
-        require_live(day, session.clock)
-        plan = session.records.state.plans.get(book.name)
-        if not (plan and plan.day == day and day in book.frozen_days()):
-            raise SwarmError(
-                f"The book {book.name} has no live decision of {day} for the account {session.records.store.name}. "
-                "Use `swarm run --execute`, with a new --book if the day was decided for another account."
-            )
-        if scheduled and session.clock.now.time() > (deadline := home.settings.execution.deadline):
-            raise SwarmError(f"It is past {deadline:%H:%M}, so the decision is stale and is not sent.")
-        if own_way:
-            plan.attempted = session.clock.now
-            return outcomes + _note_progress(plan, own_way(session))
-        held = [ticker for ticker, position in session.broker.account().positions.items() if position.managed]
-        market = checked_market(home, [*held, *orders.ticker], day)
-        session.records.state.true_ranges = {each: atr for each in held if (atr := market.quote(each).atr)}
-        for ticker, stop in plan.stops.items():
-            session.broker.tighten_stop(ticker, stop)
-        plan.attempted = session.clock.now
-        sent = session.send(
-            wishes,
-            market,
-            home.settings.preset,
-            decided_at={row.ticker: row.price for row in orders.itertuples() if Action(row.action).is_entry},
-            provenance=plan.provenance,
-            table_versions=plan.table_versions,
+        plan = _plan_to_send(session, book, day, scheduled=scheduled)
+        plan.attempted, plan.finished = session.clock.now, False
+        sent = own_way(session, entering) if own_way else _send_frozen(session, plan, orders, entering=entering)
+        plan.finished = entering and not any(map(_may_pass_later, sent))
+        return outcomes + sent
+
+    return exits_then_entries(home, send)
+
+
+def _plan_to_send(session: Session, book: Book, day: date, *, scheduled: bool) -> Plan:
+    require_live(day, session.clock)
+    plan = session.records.state.plans.get(book.name)
+    if not (plan and plan.day == day and day in book.frozen_days()):
+        raise SwarmError(
+            f"The book {book.name} has no live decision of {day} for the account {session.records.store.name}. "
+            "Use `swarm run --execute`, with a new --book if the day was decided for another account."
         )
-        return outcomes + _note_progress(plan, sent)
+    if scheduled and session.clock.now.time() > (deadline := session.home.settings.execution.deadline):
+        raise SwarmError(f"It is past {deadline:%H:%M}, so the decision is stale and is not sent.")
+    return plan
 
 
-def _note_progress(plan: Plan, sent: list[Outcome]) -> list[Outcome]:
-    plan.finished = not any(each.rules and PASSING.issuperset(each.rules) for each in sent)
-    return sent
+def _send_frozen(session: Session, plan: Plan, orders: pd.DataFrame, *, entering: bool) -> list[Outcome]:
+    home, state = session.home, session.records.state
+    account = without_day_trades(session.broker.account(), state)
+    held = [ticker for ticker, position in account.positions.items() if position.managed]
+    try:
+        market = checked_market(home, [*held, *orders.ticker], plan.day)
+    except SwarmError as error:  # a damaged table blocks entries only
+        market = Amended(plan.day, str(error))
+    state.true_ranges |= {each: atr for each in held if (atr := market.quote(each).atr)}
+    for ticker in plan.stops.keys() & held:
+        session.broker.tighten_stop(ticker, plan.stops[ticker])
+    wishes = [Wish(row.ticker, Action(row.action), int(row.quantity), row.reason) for row in orders.itertuples()]
+    return session.send(
+        [wish for wish in wishes if entering or not wish.action.is_entry],
+        market,
+        home.settings.preset,
+        decided_at={row.ticker: row.price for row in orders.itertuples() if Action(row.action).is_entry},
+        provenance=plan.provenance,
+        table_versions=plan.table_versions,
+    )
+
+
+def _may_pass_later(outcome: Outcome) -> bool:
+    """An exit that the broker turned down is tried again too."""
+    passing = PASSING if outcome.action.is_entry else PASSING | {"broker"}
+    return bool(outcome.rules) and passing.issuperset(outcome.rules)
 
 
 def checked_market(home: Home, tickers: Collection[str], day: date) -> Market:
@@ -162,7 +176,8 @@ def checked_market(home: Home, tickers: Collection[str], day: date) -> Market:
 
 
 def _decide(run: Run, session: Session) -> tuple[Decision, Adviser]:
-    account = session.broker.account()
+    state, settings = session.records.state, run.home.settings
+    account = without_day_trades(session.broker.account(), state)
     if math.isnan(account.equity):
         raise SwarmError(f"The account's balance cannot be read, so nothing was decided. {account.halted}")
     stored = run.book.store.read(CONSENSUS, run.start, run.start)
@@ -172,7 +187,14 @@ def _decide(run: Run, session: Session) -> tuple[Decision, Adviser]:
     if run.style.trader:  # its orders are chosen as they are sent
         return Decision(run.start), adviser
     market = _market(run.home, Store(run.home.data, run.versions), [*run.tickers, *account.positions], run.start)
-    return decide(Today(market, adviser(0, account)), account, run.home.settings.limits), adviser
+    decision = decide(Today(market, adviser(0, account)), account, settings.limits)
+    decision.stops = {
+        ticker: stop
+        for ticker, position in account.positions.items()
+        if position.managed
+        and (stop := trailed_stop(position, market.quote(ticker), limits_of(ticker, state, settings)))
+    }
+    return decision, adviser
 
 
 def _market(home: Home, store: Store, tickers: Collection[str], day: date) -> Market:

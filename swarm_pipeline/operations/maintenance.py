@@ -4,13 +4,12 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 
-from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.operations.trading import account_store, session_for
 from swarm_pipeline.research.memory import learn
 from swarm_pipeline.store.compaction import compact
-from swarm_pipeline.store.journal import Event, Journal, Kind
+from swarm_pipeline.store.journal import Journal, Kind
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +42,7 @@ def maintain(home: Home) -> str:
 
 def record(home: Home, kind: Kind, summary: str, **detail: object) -> None:
     """A journal row that changes no account's state."""
-    store = account_store(home)
-    with store.journal.transaction() as database:
-        store.journal.append(database, store.name, [Event(calendar.now(), kind, summary, detail=detail)])
-    store.journal.anchor()
+    account_store(home).note(kind, summary, **detail)
 
 
 def _verify(home: Home) -> str:

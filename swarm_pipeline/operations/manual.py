@@ -24,7 +24,7 @@ def order_by_hand(home: Home, action: Action, ticker: str, quantity: int, *, exe
         refresh(home, "bars", [ticker], day, day)
         judge(Store(home.data), (BARS, ACTIONS), calendar.trading_days(day, day))
         market = checked_market(home, [ticker], day)
-    with session_for(home) as session:
+    with session_for(home, entering=action.is_entry) as session:
         if not execute:
             session.look()
             return session.rehearse(wish, market)

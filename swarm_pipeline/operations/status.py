@@ -4,11 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.execution.arming import LIVE, NO_STUDY, SIMULATED, NotArmed
 from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.execution.lock import Busy
 from swarm_pipeline.execution.records import Records
 from swarm_pipeline.operations.routines import routines
-from swarm_pipeline.operations.trading import account_store, arming_of, endpoint_of, session_for
+from swarm_pipeline.operations.trading import account_store, last_arming, session_for
 
 
 def account_status(home: Home) -> dict[str, Any]:
@@ -18,21 +19,23 @@ def account_status(home: Home) -> dict[str, Any]:
         with session_for(home, wait=10) as session:
             session.look()
             if not (session.records.state.snapshot and session.records.state.snapshot.taken >= session.clock.now):
-                unreachable = session.broker.account().halted if endpoint_of(home).url else None
-    except BrokerDown as error:
+                unreachable = session.broker.account().halted if session.records.store.name != SIMULATED else None
+    except (BrokerDown, NotArmed) as error:
         unreachable = str(error)
     except Busy:
         pass  # whoever holds the account is keeping its snapshot fresh
     records = Records(account_store(home))
     snapshot, enabled = records.state.snapshot, home.settings.execution.enabled
+    real_money = records.store.name.startswith(LIVE)
+    armed = home.settings.execution.real_money and last_arming(home).armed
     balance = snapshot and snapshot.balance
     last_runs = {each: records.store.last_run(each.name) for each in routines(home)}
     return {
         "account": records.store.name,
-        "real_money": endpoint_of(home).real_money,
-        "armed": arming_of(home).armed,
+        "real_money": real_money,
+        "armed": armed,
         "execution_enabled": enabled,
-        "halted": records.halted(),
+        "halted": records.halted() or (NO_STUDY if real_money and not (armed or unreachable) else None),
         "unreachable": unreachable,
         "seen": snapshot and snapshot.taken.isoformat(timespec="seconds"),
         "market_open": snapshot and snapshot.market_open,

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.secrets import scrubber
 from swarm_pipeline.execution.broker import Clock
 from swarm_pipeline.execution.monitor import watch
 from swarm_pipeline.operations.trading import account_store, session_for
@@ -62,17 +63,26 @@ def keep_watch(home: Home, *, scheduled: bool = False) -> str:
     try:
         with _watch_lock(home, seconds=5):
             day = None
-            while not scheduled or Home.open(home.path).settings.execution.enabled:
+            while not scheduled or _still_enabled(home):
                 try:
                     clock = monitor_once(home)
                     if scheduled and (clock.day != (day := day or clock.day) or clock.day != clock.now.date()):
                         return "The market has closed."
                 except SwarmError as error:
-                    log.warning(str(error))
+                    log.warning(scrubber(home)(str(error)))
                 time.sleep(home.settings.execution.monitor_seconds)
     except Timeout:
         return "Another monitor is watching this account."
     return "Execution was turned off."
+
+
+def _still_enabled(home: Home) -> bool:
+    """A slip in the settings file is no reason to stop watching."""
+    try:
+        return Home.open(home.path).settings.execution.enabled
+    except SwarmError as error:
+        log.warning(f"The monitor keeps its earlier settings. {error}")
+        return True
 
 
 def is_watched(home: Home) -> bool:

@@ -117,6 +117,7 @@ class State(BaseModel):
 
     lots: dict[str, Lot] = {}
     condors: list[CondorLot] = []
+    opened_by: dict[str, str] = {}  # the preset whose stops and trail each ticker keeps to
     day_trades: dict[str, date] = {}  # the tickers that day mode entered, and when
     users_shares: dict[str, float] = {}
     orders_since: datetime | None = None  # every earlier order of ours is finished and counted
@@ -130,3 +131,4 @@ class Halt(BaseModel):
     reason: str
     since: datetime
     flatten: Literal["unprotected", "everything"] | None = None  # what is still to be closed
+    drawdown: bool = False  # whether that limit is among its reasons

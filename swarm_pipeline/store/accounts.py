@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.store.account_state import Halt, State
-from swarm_pipeline.store.journal import METADATA, Event, Journal
+from swarm_pipeline.store.journal import METADATA, Event, Journal, Kind
 
 # A halt has its own row, so that it can be set while another process is trading.
 _DOCUMENTS = sa.Table(
@@ -26,7 +26,7 @@ _EQUITY = sa.Table(
     sa.Column("date", sa.Date, primary_key=True),
     *(sa.Column(name, sa.Double, nullable=False) for name in ("equity", "cash", "paid_in")),
 )
-_ROUTINE = "routine "
+_ROUTINE, _SEEN = "routine ", "seen "
 
 
 class DayEquity(NamedTuple):
@@ -49,6 +49,13 @@ class AccountStore:
     def state(self) -> State:
         return State.model_validate_json(self._read("state") or "{}")
 
+    def past_states(self, end: date, most: int = 1) -> list[State]:
+        """What it held when it was last seen on each of the latest days up to `end`, newest first."""
+        query = sa.select(_DOCUMENTS.c.body).filter_by(account=self.name).order_by(_DOCUMENTS.c.name.desc())
+        query = query.where(_DOCUMENTS.c.name.between(f"{_SEEN}{date.min}", f"{_SEEN}{end}")).limit(most)
+        with self.journal.transaction() as database:
+            return [State.model_validate_json(body) for body in database.scalars(query)]
+
     def halt(self) -> Halt | None:
         return Halt.model_validate_json(body) if (body := self._read("halt")) else None
 
@@ -65,6 +72,9 @@ class AccountStore:
     def save(self, state: State, events: Sequence[Event] = (), days: Sequence[DayEquity] = ()) -> None:
         with self.journal.transaction() as database:
             self._put(database, _DOCUMENTS, {"name": "state"}, {"body": state.model_dump_json()})
+            if state.snapshot:
+                held = state.model_dump_json(include={"snapshot", "baselines", "condors"})
+                self._put(database, _DOCUMENTS, {"name": f"{_SEEN}{state.snapshot.taken.date()}"}, {"body": held})
             for day, equity, cash, paid_in in days:
                 self._put(database, _EQUITY, {"date": day}, {"equity": equity, "cash": cash, "paid_in": paid_in})
             self.journal.append(database, self.name, events)
@@ -74,6 +84,12 @@ class AccountStore:
             body = self.journal.scrub(halt.model_dump_json()) if halt else ""
             self._put(database, _DOCUMENTS, {"name": "halt"}, {"body": body})
             self.journal.append(database, self.name, events)
+
+    def note(self, kind: Kind, summary: str, **detail: object) -> None:
+        """A journal row that changes no state, and so needs no lock."""
+        with self.journal.transaction() as database:
+            self.journal.append(database, self.name, [Event(calendar.now(), kind, summary, detail=detail)])
+        self.journal.anchor()
 
     def record_run(self, routine: str, outcome: str) -> None:
         body = f"{calendar.now().isoformat()} {self.journal.scrub(outcome)}"

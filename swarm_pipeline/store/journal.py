@@ -81,7 +81,10 @@ class Journal:
         rows = []
         for sequence, event in enumerate(events, last - len(events) + 1):
             at = event.at.astimezone(calendar.NEW_YORK).isoformat(timespec="milliseconds")
-            texts = self.scrub(event.summary), self.scrub(json.dumps(event.detail, sort_keys=True, default=str))
+            texts = (
+                _storable(self.scrub(event.summary)),
+                self.scrub(json.dumps(event.detail, sort_keys=True, default=str)),
+            )
             values = (sequence, at, account, event.kind, event.ticker, event.correlation, *texts)
             previous = _hash(previous, values)
             rows.append(dict(zip(_ROWS.c.keys(), (*values, previous), strict=True)))
@@ -142,6 +145,11 @@ class Journal:
             return f"{self._anchor} is damaged"
         stored = database.scalar(sa.select(_ROWS.c.hash).where(_ROWS.c.sequence == int(number))) or ""
         return None if stored == anchored else f"row {number} is not the one that {self._anchor} recorded"
+
+
+def _storable(text: str) -> str:
+    """A model's or a broker's words can hold a NUL or half a character, and a row that is refused stops its order."""
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def _hash(previous: str, values: Sequence[Any]) -> str:

@@ -33,27 +33,36 @@ def desk(alpaca):
     return Desk(alpaca.prices)
 
 
+def users_order(alpaca, symbol, side, shares, **prices):
+    kind = "stop" if "stop_price" in prices else "limit"
+    body = {"symbol": symbol, "side": side, "qty": shares, "type": kind, "time_in_force": "gtc"}
+    return alpaca.place(body | prices | {"client_order_id": f"mine{len(alpaca.orders)}"})
+
+
 class Desk:
     def __init__(self, prices):
         self.prices = prices
 
     @contextmanager
-    def session(self):
-        with session_for(Home.open()) as session:
+    def session(self, preset=None):
+        with session_for(Home.open(preset=preset), entering=True) as session:
             yield session
 
-    def send(self, *orders, label="swing", **options):
+    def send(self, *orders, label="swing", preset=None, **options):
+        with self.session(preset) as session:
+            return self.send_in(session, *orders, label=label, **options)
+
+    def send_in(self, session, *orders, label="swing", **options):
         """Orders are written like "buy 50 A"."""
         wishes = [
             Wish(ticker, Action(action), int(shares), "test") for action, shares, ticker in map(str.split, orders)
         ]
         quotes = [quote(symbol.replace(".", "-"), price) for symbol, price in self.prices.items()]
-        with self.session() as session:
-            session.reconcile()
-            return session.send(wishes, market(*quotes, date=session.clock.day), label, **options)
+        session.reconcile()
+        return session.send(wishes, market(*quotes, date=session.clock.day), label, **options)
 
-    def watch(self):
-        with self.session() as session:
+    def watch(self, preset=None):
+        with self.session(preset) as session:
             watch(session)
             return session.broker.account()
 

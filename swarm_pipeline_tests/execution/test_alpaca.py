@@ -8,12 +8,7 @@ from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.execution.lock import Busy
 from swarm_pipeline.operations.trading import account_store, session_for
 from swarm_pipeline_tests.builders import store_action
-
-
-def users_order(alpaca, symbol, side, shares, **prices):
-    kind = "stop" if "stop_price" in prices else "limit"
-    body = {"symbol": symbol, "side": side, "qty": shares, "type": kind, "time_in_force": "gtc"}
-    return alpaca.place(body | prices | {"client_order_id": f"mine{len(alpaca.orders)}"})
+from swarm_pipeline_tests.execution.desk import users_order
 
 
 def test_an_entry_is_a_marketable_limit_whose_stop_outlasts_the_day(desk, alpaca):
@@ -36,8 +31,7 @@ def test_a_held_stop_that_the_open_list_omits_gets_no_second(desk, alpaca):
 @pytest.mark.parametrize(("mishap", "held"), [("no_legs", 50), ("partial", 25), ("lost_reply", 50), ("lag", 50)])
 def test_an_entry_that_goes_wrong_is_still_one_order_with_a_stop(desk, alpaca, mishap, held):
     alpaca.mishaps.append(mishap)
-    desk.send("buy 50 A")
-    assert alpaca.covered("A") == held
+    assert desk.send("buy 50 A")[0].quantity == alpaca.covered("A") == held
     alpaca.wait(100)
     assert desk.send("buy 50 A")[0].status == "already sent"
     assert (alpaca.held["A"], alpaca.covered("A"), len(alpaca.entries("A"))) == (held, held, 1)
@@ -46,7 +40,7 @@ def test_an_entry_that_goes_wrong_is_still_one_order_with_a_stop(desk, alpaca, m
 
 def test_an_entry_that_does_not_fill_is_cancelled(desk, alpaca):
     alpaca.quotes["A"] = {"bp": 99.0, "ap": 99.02}
-    desk.send("buy 50 A")
+    assert desk.send("buy 50 A")[0].rules == ("unfilled",) and desk.send("buy 50 A")[0].status == "already sent"
     assert {order["status"] for order in alpaca.orders} == {"canceled"} and not alpaca.held
 
 
@@ -181,6 +175,14 @@ def test_a_split_is_no_crash(desk, alpaca, store, applied):
         ("buy", "quotes", {"bp": 104, "ap": 104.02}, "moved +4.0%"),
         ("buy", "quotes", {"c": ["Z"]}, "not trading"),
         ("buy", "assets", {"tradable": False}, "not tradable"),
+        ("buy", "quotes", {"c": ["R", "4"]}, "not trading"),
+        ("buy", "assets", {"attributes": ["ipo"]}, "not begun trading"),
+        (
+            "short",
+            "daily_bars",
+            [{"t": "2024-03-12T04:00:00Z", "c": 112}, {"t": "2024-03-13T04:00:00Z", "l": 99}],
+            "restricted",
+        ),
         ("short", "assets", {"borrow_status": "hard_to_borrow"}, "cannot be borrowed"),
         ("short", "last_closes", 112, "restricted"),
     ],
@@ -217,6 +219,19 @@ def test_a_drawdown_flattens_and_halts_until_resumed(desk, alpaca, swarm):
     assert desk.send("buy 10 A")[0].status == "sent"
 
 
+def test_resuming_from_any_other_halt_keeps_the_peak(desk, alpaca, swarm):
+    desk.watch()
+    alpaca.cash -= 15_000
+    swarm("halt")
+    swarm("resume")
+    assert desk.watch().peak_equity == 100_000
+    swarm("halt")
+    alpaca.cash -= 6000
+    assert "from its peak" in desk.watch().halted
+    swarm("resume")
+    assert desk.watch().peak_equity == 79_000
+
+
 @pytest.mark.parametrize(("setting", "left"), [("unprotected", ["B"]), ("everything", [])])
 def test_an_unseen_account_is_halted_and_then_flattened(desk, alpaca, home, set_clock, setting, left):
     (home.path / "swarm.toml").write_text(f'[execution]\nflatten_when_blind = "{setting}"')
@@ -236,8 +251,10 @@ def test_an_unseen_account_is_halted_and_then_flattened(desk, alpaca, home, set_
 def test_without_the_balance_exits_go_and_entries_do_not(desk, alpaca):
     desk.send("buy 10 A")
     alpaca.fail(503, "/v2/account")
+    began = alpaca.now
     sold, bought = desk.send("sell 10 A", "buy 10 B")
     assert sold.status == "sent" and "account" in bought.rules and not alpaca.held
+    assert alpaca.now - began < timedelta(seconds=1.5 * sum(api.RETRY_PAUSES)), "it is waited for only once"
 
 
 @pytest.mark.parametrize("fault", [429, 500, "cut_off", "empty", "hang"])

@@ -98,6 +98,20 @@ def test_what_the_broker_leaves_of_it_is_closed(venue, gone):
     assert venue.held() == {} and venue.objections() == [] and "no longer holds" in journal("warning")
 
 
+def test_a_short_leg_that_the_broker_buys_back_on_expiry_day_is_not_bought_again(venue):
+    lot = opened(venue)
+    leg = lot.condor.short_put
+    venue.at(f"{EXPIRY} 15:29")
+    venue.quote_options(quotes(date(2025, 1, 2), spot=leg.strike) | {leg.symbol: {"bid": 0.4, "ask": 0.5}})
+    venue.place(symbol=leg.symbol, qty=lot.contracts, side="buy", position_intent="buy_to_close")
+    venue.at(f"{EXPIRY} 15:31")
+    assert len(venue.held()) == 3 and monitor()[0].reason.startswith(("broken", "expiry"))
+    assert {each["symbol"] for each in venue.orders()[-1]["legs"]} == {each.symbol for each in lot.condor} - {
+        leg.symbol
+    }
+    assert venue.held() == {} and venue.objections() == [] and monitor() == []
+
+
 def test_assigned_shares_are_closed_and_the_users_own_are_not(venue):
     venue.hold("SPY", 7)
     lot = opened(venue)

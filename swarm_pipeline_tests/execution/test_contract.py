@@ -9,7 +9,7 @@ import pytest
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action
-from swarm_pipeline.operations.trading import halt_account
+from swarm_pipeline.operations.trading import halted
 from swarm_pipeline.risk.approval import ApprovalError
 from swarm_pipeline.risk.gate import Gate
 from swarm_pipeline.store.tables.prices import BARS
@@ -62,7 +62,8 @@ def test_a_stop_only_tightens_and_then_closes_the_position(desk, next_day):
 def test_a_halt_outlasts_the_process_and_blocks_entries_only(desk, next_day):
     desk.send("buy 40 A")
     next_day()
-    halt_account(Home.open(), "a test")
+    with halted(Home.open(), "a test"):
+        pass
     assert [each.status for each in desk.send("sell 10 A", "buy 10 B")] == ["sent", "refused"]
 
 

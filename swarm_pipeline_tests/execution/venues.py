@@ -13,6 +13,7 @@ from swarm_pipeline_tests.stand_ins.alpaca_options import AlpacaOptions
 
 START = "2024-11-27 09:36"
 PRICES = {"SPY": 500.0, "AAA": 100.0, "BBB": 50.0}
+HEADERS = {"APCA-API-KEY-ID": "k", "APCA-API-SECRET-KEY": "s"}
 
 
 def new_york(moment):
@@ -24,9 +25,12 @@ class Venue:
         self.url = url
 
     def get(self, path, **query):
-        return requests.get(
-            f"{self.url}/v2/{path}", query, headers={"APCA-API-KEY-ID": "k", "APCA-API-SECRET-KEY": "s"}
-        ).json()
+        return requests.get(f"{self.url}/v2/{path}", query, headers=HEADERS).json()
+
+    def place(self, **order):
+        """A market order that the swarm did not send."""
+        terms = {"type": "market", "time_in_force": "day", "client_order_id": "not-ours"}
+        requests.post(f"{self.url}/v2/orders", json=terms | order, headers=HEADERS).raise_for_status()
 
     def held(self):
         return {row["symbol"]: float(row["qty"]) for row in self.get("positions")}

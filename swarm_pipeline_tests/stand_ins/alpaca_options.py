@@ -70,7 +70,7 @@ class AlpacaOptions(AlpacaTrading):
     def _route(self, request, path, query):
         if path.startswith("/v1beta1/options/snapshots"):
             return self._snapshots(query)
-        if path == "stocks/bars":
+        if path == "stocks/bars" and query["timeframe"] != "1Day":
             return {"bars": {symbol: self._bars(symbol, query) for symbol in query["symbols"].split(",")}}
         reply = super()._route(request, path, query)
         return reply | {"options_trading_level": self.level} if path == "account" else reply

@@ -29,7 +29,7 @@ class AlpacaTrading(StandIn):
         self.prices, self.quotes, self.assets, self.last_closes = prices, {}, {}, {}
         self.cash = self.last_equity = 100_000.0
         self.held, self.cost, self.orders, self.transfers, self.mishaps = {}, {}, [], [], []
-        self.lagging = (self.now, {})
+        self.lagging, self.halted, self.daily_bars = (self.now, {}), set(), {}
         self.after_write = lambda: None
 
     @property
@@ -75,9 +75,10 @@ class AlpacaTrading(StandIn):
         """A trade that the user made."""
         self._book(symbol, shares - self.held.get(symbol, 0), self.prices[symbol])
 
-    def drop_orders(self, symbol):
+    def drop_orders(self, symbol, keep=()):
         for order in self._working(symbol):
-            order["status"] = "canceled"
+            if order not in keep:
+                order["status"] = "canceled"
 
     def deposit(self, dollars):
         self.cash += dollars
@@ -110,7 +111,9 @@ class AlpacaTrading(StandIn):
         reserved = {(o["parent"] or o)["id"]: _left(o) for o in resting if _sign(o) * held < 0}
         if closing and body["qty"] > abs(held) - sum(reserved.values()):
             raise Refused(403, "insufficient qty available for order")
-        if kind == "simple" and any(_sign(o) != sign and o["order_class"] == "simple" for o in resting):
+        facing = [o["limit_price"] for o in resting if _sign(o) != sign and o["order_class"] == "simple"]
+        limit = body.get("limit_price")
+        if kind == "simple" and not all(limit and theirs and sign * (theirs - limit) > 0 for theirs in facing):
             raise Refused(403, "potential wash trade detected. use complex orders")
         if kind == "simple":
             return self._add(body)
@@ -151,6 +154,8 @@ class AlpacaTrading(StandIn):
             if query["feed"] != "iex":
                 return Reply({"message": "subscription does not permit querying recent SIP data"}, 403)
             return {symbol: self._snapshot(symbol) for symbol in query["symbols"].split(",")}
+        if path == "stocks/bars":
+            return {"bars": self.daily_bars, "next_page_token": None}
         if path == "orders":
             return self._show(self.place(request.json())) if request.method == "POST" else self._list(query)
         name = query.get("client_order_id") or path.split("/")[1]
@@ -189,7 +194,7 @@ class AlpacaTrading(StandIn):
             price, sign = self.prices[order["symbol"]], _sign(order)
             if order["status"] == "pending_cancel":
                 order["status"] = "canceled"
-            elif self.is_open and self._armed(order):
+            elif self.is_open and self._armed(order) and order["symbol"] not in self.halted:
                 order["status"] = "new" if order["status"] == "held" and order["type"] == "limit" else order["status"]
                 stopped = sign * (price - (order["stop_price"] or price)) >= 0
                 if stopped and sign * ((order["limit_price"] or price) - price) >= 0:

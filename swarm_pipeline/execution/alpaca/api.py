@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from functools import partial
 from typing import Any
@@ -46,10 +47,19 @@ class Api:
         self.trading = self._client(TradingClient, endpoint.url)
         self.data = self._client(TradingClient, endpoint.data_url or "https://data.alpaca.markets")
         self.clock_offset = 0.0
+        self._pauses: Sequence[float] = RETRY_PAUSES
         self._sent: deque[float] = deque(maxlen=REQUESTS_PER_MINUTE)
 
     def get(self, path: str, **query: Any) -> Any:
         return self._retried(lambda: self.trading.get(path, query))
+
+    @contextmanager
+    def without_retries(self) -> Iterator[None]:
+        self._pauses = ()
+        try:
+            yield
+        finally:
+            self._pauses = RETRY_PAUSES
 
     def orders(self, status: str, after: datetime | None = None) -> Iterator[Json]:
         """Newest first, with their legs. Pages go by id, since many orders can share a time."""
@@ -77,6 +87,15 @@ class Api:
         for batch in batches([alpaca_symbol(ticker) for ticker in tickers], SYMBOLS_PER_REQUEST):
             query = {"symbols": ",".join(batch), "feed": self._settings.quote_feed}
             found |= self._retried(lambda query=query: self.data.get("/stocks/snapshots", query))  # type: ignore[misc]
+        return found
+
+    def daily_bars(self, tickers: Sequence[str], since: date) -> Json:
+        """By Alpaca's symbol, for so few days that they fit one page."""
+        found: Json = {}
+        terms = {"timeframe": "1Day", "start": str(since), "adjustment": "split", "feed": self._settings.quote_feed}
+        for batch in batches([alpaca_symbol(ticker) for ticker in tickers], SYMBOLS_PER_REQUEST):
+            query = terms | {"symbols": ",".join(batch), "limit": 10_000}
+            found |= self._retried(partial(self.data.get, "/stocks/bars", query))["bars"] or {}
         return found
 
     def option_snapshots(self, path: str, query: Json) -> Json:
@@ -137,7 +156,7 @@ class Api:
         return bounded(client, self._settings.request_timeout_seconds)
 
     def _retried(self, request: Callable[[], Any], *, empty: bool = False) -> Any:
-        for wait in (*RETRY_PAUSES, None):
+        for wait in (*self._pauses, None):
             self._pace()
             try:
                 if (reply := request()) is not None or empty:

@@ -2,20 +2,21 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
-from datetime import timedelta
 
 from alpaca.trading.requests import OrderRequest
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.orders import Action, Entry, Reduction
 from swarm_pipeline.core.quote import Amended, Market, Quote
 from swarm_pipeline.execution.alpaca import api, lots, orders
 from swarm_pipeline.execution.alpaca.mirror import Mirror, readable
-from swarm_pipeline.execution.alpaca.preflight import listing_problem, live_quote
+from swarm_pipeline.execution.alpaca.preflight import listing_problem, live_quote, restricted_since_yesterday
 from swarm_pipeline.execution.alpaca.protection import Protection
 from swarm_pipeline.execution.arming import Endpoint
 from swarm_pipeline.execution.broker import MANUAL, BrokerDown, Clock, Rejected, client_id
+from swarm_pipeline.execution.openers import note_opener
 from swarm_pipeline.execution.records import Records
 from swarm_pipeline.portfolio.exits import to_tick
 from swarm_pipeline.risk.approval import Approval, redeem
@@ -23,8 +24,8 @@ from swarm_pipeline.sources.alpaca.client import alpaca_symbol
 from swarm_pipeline.store.account_state import Lot
 from swarm_pipeline.store.delta import Store
 
-LAST_ENTRY = timedelta(minutes=5)  # before the close; a partial fill needs time to get its stop
 QUOTE_PAUSES = (0.5, 1.0)
+EXIT_MARGIN = 0.05  # through the price, for a reduction that cannot be a market order
 
 
 class AlpacaBroker:
@@ -47,15 +48,18 @@ class AlpacaBroker:
         return self.mirror.clock
 
     def account(self, named: Collection[str] = ()) -> Account:
-        account = self.mirror.account(named)
-        return replace(account, halted=account.halted or self._exits_only)
+        return self.mirror.account(named)
 
     def was_sent(self, client_id: str) -> bool:
         return client_id in self._sent or any(order.client_id == client_id for order in self.mirror.orders)
 
+    def unfilled(self, client_id: str) -> int:
+        ended = [each for each in self.mirror.orders if each.client_id == client_id and not each.working]
+        return int(sum(each.left for each in ended if each.status != "replaced"))
+
     def entry_problem(self) -> str | None:
-        closing = self.mirror.closes - self._records.now() < LAST_ENTRY
-        return self.mirror.clock.closed or ("the market is about to close" if closing else None)
+        closing = "the market is about to close" if self.mirror.closing() else None
+        return self._exits_only or self.mirror.clock.closed or closing
 
     def preflight(self, entries: Mapping[str, Action], market: Market, decided_at: Mapping[str, float]) -> Market:
         problem = market.problem or self.entry_problem()
@@ -74,7 +78,9 @@ class AlpacaBroker:
             request = orders.entry_request(order, self._limit(order), name)
         else:
             order = self._freed(order)
-            request = orders.reduction_request(order.ticker, order.action, order.quantity, name)
+            request = orders.reduction_request(
+                order.ticker, order.action, order.quantity, name, self._exit_limit(order)
+            )
         summary = f"Sending {order.action} {order.quantity} {order.ticker}: {order.reason}"
         self._records.note("order", summary, order.ticker, name, order=asdict(order))
         self._records.commit()
@@ -105,6 +111,8 @@ class AlpacaBroker:
         """The user's exits on it give way to ours, and their stop is kept as the level."""
         state, position = self._records.state, self.account([ticker]).positions[ticker]
         theirs = [each for each in self.mirror.working(ticker, ours=False) if each.sign * position.quantity < 0]
+        if ticker not in state.lots or ticker in state.day_trades:
+            note_opener(ticker, state, self._settings.preset)
         lot = state.lots.setdefault(ticker, Lot(marked=self.mirror.clock.day))
         lot.quantity, lot.price, lot.entry_price = int(position.quantity), position.price, position.entry_price
         state.users_shares[ticker] = round(position.quantity - lot.quantity, 9)
@@ -129,6 +137,14 @@ class AlpacaBroker:
         under = self._spreads.get(entry.ticker, 0) + self._settings.execution.limit_margin_bp
         return to_tick(entry.price * (1 - under / 1e4))
 
+    def _exit_limit(self, order: Reduction) -> float | None:
+        """Alpaca takes a market order that faces one of the user's for a wash trade, but not a limit short of it."""
+        sign, price = order.action.sign, order.price or 0
+        theirs = [o.price for o in self.mirror.working(order.ticker, ours=False) if o.sign != sign and o.armed]
+        if not (limits := [each - sign * 0.01 for each in theirs if each and price and sign * (each - price) > 0]):
+            return None
+        return to_tick((min if sign > 0 else max)(price * (1 + sign * EXIT_MARGIN), *limits))
+
     def _freed(self, order: Reduction) -> Reduction:
         """Less whatever an exit filled while it was being cancelled."""
 
@@ -152,6 +168,8 @@ class AlpacaBroker:
                 problem = "entries in it pause for a split"
             if problem:
                 quotes[ticker] = market.quote(ticker)._replace(problem=problem)
+        shorts = [ticker for ticker, action in entries.items() if action is Action.SHORT and ticker not in quotes]
+        quotes |= {ticker: market.quote(ticker)._replace(problem=why) for ticker, why in self._restrictions(shorts)}
         # One exchange's quote is often wide or one-sided for a moment, so a poor one is asked for again.
         poor = [ticker for ticker in entries if ticker not in quotes]
         for wait in (*QUOTE_PAUSES, None):
@@ -167,6 +185,18 @@ class AlpacaBroker:
                 break
             api.pause(wait)
         return quotes
+
+    def _restrictions(self, shorts: list[str]) -> list[tuple[str, str]]:
+        today = self.mirror.clock.day
+        try:
+            with readable():
+                bars = self.api.daily_bars(shorts, calendar.shift(today, -2))
+                barred = [
+                    each for each in shorts if restricted_since_yesterday(bars.get(alpaca_symbol(each), []), today)
+                ]
+        except BrokerDown:
+            return [(ticker, "whether short sales in it are restricted is unknown") for ticker in shorts]
+        return [(ticker, "short sales in it are restricted since yesterday") for ticker in barred]
 
     def _asset(self, ticker: str) -> api.Json | None:
         if ticker not in self._assets:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
@@ -21,6 +21,7 @@ from swarm_pipeline.store.account_state import Snapshot, State, WorkingOrder
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.prices import ACTIONS
 
+CLOSING = timedelta(minutes=5)  # before the close; what an order leaves behind needs time to get its stop
 _BLOCKS = ("account_blocked", "trading_blocked", "trade_suspended_by_user")
 
 
@@ -46,11 +47,16 @@ class Mirror:
         self.clock = Clock(now, self.closes.date(), closed)
         return self.clock
 
+    def closing(self) -> bool:
+        return self.closes - self._records.now() < CLOSING
+
     def look(self) -> None:
         """If only the balance cannot be read, the rest still is: positions can be protected and closed without it."""
         today = self.read_clock().now.date()
         try:
-            self._read_balance(today)
+            # Exits need no balance, so one that has already failed is not waited for at each look.
+            with self._api.without_retries() if self._blocked and not self._balance else nullcontext():
+                self._read_balance(today)
         except BrokerDown as error:
             self._balance, self._blocked = None, str(error)
         try:
@@ -96,10 +102,15 @@ class Mirror:
                 positions[ticker] = replace(position, quantity=positions[ticker].quantity + position.quantity)
             else:  # beside ours, the user's shares take up room but cannot be sold
                 pending.append(Pending(ticker, position.quantity, position.price))
+        beside_ours = {each.ticker: each.quantity for each in pending}
         for order in self.orders:
-            if order.working and order.role not in ("stop", "target") and order.left:
+            if order.working and order.role not in ("stop", "target"):
+                # An order of the user's closes their own shares first, and so takes none of ours off the table.
+                theirs = 0 if order.ours else min(max(-order.sign * beside_ours.get(order.ticker, 0), 0), order.left)
+                beside_ours[order.ticker] = beside_ours.get(order.ticker, 0) + order.sign * theirs
                 mark = positions[order.ticker].price if order.ticker in positions else 0.0
-                pending.append(Pending(order.ticker, order.sign * order.left, order.price or mark))
+                if order.left > theirs:
+                    pending.append(Pending(order.ticker, order.sign * (order.left - theirs), order.price or mark))
         balance, baselines, today = self._balance, state.baselines, self.clock.now.date()
         return Account(
             float(balance.cash) if balance else math.nan,

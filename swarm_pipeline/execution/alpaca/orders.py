@@ -5,7 +5,13 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from alpaca.trading.enums import OrderClass, OrderSide, PositionIntent, TimeInForce
-from alpaca.trading.requests import LimitOrderRequest, MarketOrderRequest, StopLossRequest, TakeProfitRequest
+from alpaca.trading.requests import (
+    LimitOrderRequest,
+    MarketOrderRequest,
+    OrderRequest,
+    StopLossRequest,
+    TakeProfitRequest,
+)
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.orders import Action, Entry
@@ -112,8 +118,9 @@ def entry_request(entry: Entry, limit: float, client_id: str) -> LimitOrderReque
     )
 
 
-def reduction_request(ticker: str, action: Action, shares: int, client_id: str) -> MarketOrderRequest:
-    return MarketOrderRequest(**_common(ticker, action, shares, client_id), time_in_force=TimeInForce.DAY)
+def reduction_request(ticker: str, action: Action, shares: int, client_id: str, limit: float | None) -> OrderRequest:
+    terms = _common(ticker, action, shares, client_id) | {"time_in_force": TimeInForce.DAY}
+    return LimitOrderRequest(**terms, limit_price=limit) if limit else MarketOrderRequest(**terms)
 
 
 def exits_request(ticker: str, signed_shares: int, stop: float, target: float, client_id: str) -> LimitOrderRequest:

@@ -1,8 +1,9 @@
 """A second look at each ticker just before its entry. What it finds goes to the gate as a quote."""
 
 import math
-from datetime import datetime
+from datetime import date, datetime
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.orders import Action
 from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.core.settings.execution import ExecutionSettings
@@ -10,7 +11,8 @@ from swarm_pipeline.execution.alpaca.api import Json
 from swarm_pipeline.portfolio.exits import to_tick
 
 SHORT_SALE_RULE = 0.10  # a fall of this much from the last close restricts short sales
-NOT_TRADING = frozenset("LNZ")  # quote conditions: closed, not firm, and not yet opened or resumed
+# Quote conditions: closing, order imbalance, closed, not firm, order influx, not opened or resumed, and in auction.
+NOT_TRADING = frozenset("CILNXZ4")
 
 
 def listing_problem(asset: Json | None, action: Action) -> str | None:
@@ -18,8 +20,17 @@ def listing_problem(asset: Json | None, action: Action) -> str | None:
         return "the broker does not list it"
     if asset.get("status") != "active" or not asset.get("tradable"):
         return "it is not tradable at the broker"
+    if "ipo" in (asset.get("attributes") or ()):
+        return "it has not begun trading"
     easy = asset["borrow_status"] == "easy_to_borrow" if asset.get("borrow_status") else asset.get("easy_to_borrow")
     return "it cannot be borrowed" if action is Action.SHORT and not (asset.get("shortable") and easy) else None
+
+
+def restricted_since_yesterday(bars: list[Json], today: date) -> bool:
+    """The short-sale rule holds for the rest of the day on which it is set off, and all of the next."""
+    by_day = {datetime.fromisoformat(bar["t"]).astimezone(calendar.NEW_YORK).date(): bar for bar in bars}
+    yesterday, before = (by_day.get(calendar.shift(today, -back)) for back in (1, 2))
+    return bool(yesterday and before and yesterday["l"] <= before["c"] * (1 - SHORT_SALE_RULE))
 
 
 def live_quote(

@@ -8,6 +8,7 @@ from swarm_pipeline.execution.alpaca import api, lots
 from swarm_pipeline.execution.alpaca.mirror import Mirror
 from swarm_pipeline.execution.alpaca.orders import EXITS, MOVED_STOP, BrokerOrder, exits_request
 from swarm_pipeline.execution.broker import Rejected, client_id
+from swarm_pipeline.execution.openers import limits_of
 from swarm_pipeline.execution.records import Records
 from swarm_pipeline.portfolio.exits import first_exits
 from swarm_pipeline.store.account_state import Lot
@@ -22,7 +23,7 @@ STOPPED = "its price has passed its stop"
 class Protection:
     def __init__(self, client: api.Api, mirror: Mirror, records: Records, settings: Settings) -> None:
         self._api, self._mirror, self._records = client, mirror, records
-        self._limits, self._fill_wait = settings.limits, settings.execution.fill_wait_seconds
+        self._settings, self._fill_wait = settings, settings.execution.fill_wait_seconds
 
     def settle(self) -> dict[str, str]:
         mirror = self._mirror
@@ -36,6 +37,14 @@ class Protection:
         if self._young("reduction", REDUCTION_SECONDS):
             self._wait(lambda: self._young("reduction", REDUCTION_SECONDS), REDUCTION_SECONDS)
             unprotected = self._protect()
+        # A market order waits out a trading halt, but it would lapse at the close and leave its shares bare.
+        if stuck := [o for o in mirror.working() if o.role == "reduction" and (o.price or mirror.closing())]:
+            self.cancel(stuck, "it has not filled, and its shares need their stop")
+            unprotected = self._protect()
+        for ticker in self._records.state.lots:
+            if shares := self._reserved(ticker):
+                summary = f"An order of yours holds {shares:g} of our {ticker}, which we cannot protect or close."
+                self._records.note_once(f"reserved {ticker}", "warning", summary, ticker)
         return unprotected
 
     def exits(self, ticker: str | None = None) -> list[BrokerOrder]:
@@ -115,7 +124,8 @@ class Protection:
                 lots.tighten(lot, order.price)
         if lot.stop is None or lot.target is None or side * lot.target <= side * lot.stop:
             atr = self._records.state.true_ranges.get(ticker)
-            limits = self._limits if atr else self._limits.model_copy(update={"exits": "percent"})
+            limits = limits_of(ticker, self._records.state, self._settings)
+            limits = limits if atr else limits.model_copy(update={"exits": "percent"})
             if not (exits := first_exits(side, lot.price, atr, limits)):
                 raise Rejected("its price is unknown")
             lot.stop, lot.target = lot.stop or exits[0], exits[1]
@@ -124,14 +134,15 @@ class Protection:
 
     def _to_cover(self, ticker: str) -> int:
         """Our shares, less those that are on their way out or that an order of the user's has reserved."""
-        state = self._records.state
-        if not (lot := state.lots.get(ticker)):
+        if not (lot := self._records.state.lots.get(ticker)):
             return 0
         leaving = sum(each.left for each in self._mirror.working(ticker) if each.role == "reduction")
-        theirs = self._mirror.working(ticker, ours=False)
-        reserved = sum({o.group: o.left for o in theirs if o.armed and o.sign * lot.quantity < 0}.values())
-        beyond_theirs = max(reserved - abs(state.users_shares.get(ticker, 0)), 0)
-        return max(int(abs(lot.quantity) - leaving - beyond_theirs), 0)
+        return max(int(abs(lot.quantity) - leaving - self._reserved(ticker)), 0)
+
+    def _reserved(self, ticker: str) -> float:
+        state, theirs = self._records.state, self._mirror.working(ticker, ours=False)
+        closing = {o.group: o.left for o in theirs if o.armed and o.sign * state.lots[ticker].quantity < 0}
+        return max(sum(closing.values()) - abs(state.users_shares.get(ticker, 0)), 0)
 
     def _stops(self, ticker: str) -> list[BrokerOrder]:
         """Those that will still be there tomorrow."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
@@ -10,15 +9,14 @@ import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.execution.session import Outcome, Session
+from swarm_pipeline.execution.session import Session
+from swarm_pipeline.operations.trading import Sender
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.styles import style_of
 from swarm_pipeline.store.tables.book import ORDERS
 
 if TYPE_CHECKING:
     from swarm_pipeline.operations.routines import Routine
-
-Sender = Callable[[Session], list[Outcome]]
 
 
 class Trader(Protocol):

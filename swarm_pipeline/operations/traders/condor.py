@@ -9,7 +9,8 @@ from swarm_pipeline.execution.condors import CondorDesk
 from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.market.health import failed_checks
 from swarm_pipeline.operations.routines import Routine
-from swarm_pipeline.operations.traders import Sender, keep_orders
+from swarm_pipeline.operations.traders import keep_orders
+from swarm_pipeline.operations.trading import Sender
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.store.tables.book import CONSENSUS
 
@@ -17,7 +18,9 @@ from swarm_pipeline.store.tables.book import CONSENSUS
 def prepare(run: Run) -> Sender:
     morning = _morning(run)
 
-    def send(session: Session) -> list[Outcome]:
+    def send(session: Session, entering: bool) -> list[Outcome]:
+        if not entering:
+            return []
         desk = CondorDesk(session)
         decision = desk.decide(*morning)
         keep_orders(run, order_rows([decision], run.home.settings.condor))

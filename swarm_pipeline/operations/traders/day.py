@@ -21,8 +21,8 @@ from swarm_pipeline.execution.session import Outcome, Session
 from swarm_pipeline.market.intraday.bars import BARS_A_DAY, bars_finished, bars_in
 from swarm_pipeline.market.intraday.moment import MarketMoments
 from swarm_pipeline.operations.routines import Routine, on_trading_days
-from swarm_pipeline.operations.traders import Sender, keep_orders, require_alpaca
-from swarm_pipeline.operations.trading import broker_clock, session_for
+from swarm_pipeline.operations.traders import keep_orders, require_alpaca
+from swarm_pipeline.operations.trading import Sender, broker_clock, exits_then_entries, session_for
 from swarm_pipeline.portfolio.targets import Wish
 from swarm_pipeline.research.day_replay import reasons_at, vote_rows
 from swarm_pipeline.research.run import Run
@@ -59,11 +59,13 @@ class Moment:
         rows = order_rows([decision])
         return rows.assign(reason=f"{self.time} " + rows.reason)
 
-    def send(self, session: Session) -> list[Outcome]:
+    def send(self, session: Session, entering: bool) -> list[Outcome]:
         run, records, label = self.run, session.records, f"day{self.time.replace(':', '')}"
         if _due(run, session.clock.now) != self.finished:
             raise SwarmError(f"The {self.time} decision took until the next was due, so it is not sent.")
         decision = self.decide(session)
+        if not entering:
+            decision = Decision(run.start, [each for each in decision.approvals if not isinstance(each.order, Entry)])
         orders = [approval.order for approval in decision.approvals]
         basis: dict[str, Any] = {
             "book": run.book.name,
@@ -78,14 +80,12 @@ class Moment:
             records.note(
                 "decision", summary, order.ticker, client_id(run.start, order.ticker, order.action, label), **basis
             )
-        # Before they are sent, so that a crash cannot leave a position that nothing will close.
         entries = {order.ticker: order.price for order in orders if isinstance(order, Entry)}
-        records.state.day_trades |= dict.fromkeys(entries, run.start)
         records.commit()
         for ticker in decision.stops.keys() & records.state.day_trades.keys():
             session.broker.tighten_stop(ticker, decision.stops[ticker])
         wishes = [Wish(order.ticker, order.action, order.quantity, order.reason) for order in orders]
-        outcomes = session.send(wishes, self.market, label, decided_at=entries, **basis)
+        outcomes = session.send(wishes, self.market, label, decided_at=entries, day_trade=True, **basis)
         for outcome in outcomes:
             if outcome.status == "refused" and outcome.action.is_entry:
                 records.state.day_trades.pop(outcome.ticker, None)
@@ -107,7 +107,7 @@ class Moment:
 
 def prepare(run: Run) -> Sender:
     moment = _moment(run)
-    return moment.send if moment else lambda _: []
+    return moment.send if moment else lambda *_: []
 
 
 def rehearse(run: Run, session: Session) -> pd.DataFrame:
@@ -144,9 +144,12 @@ def trade(home: Home) -> str:
     if day not in run.book.frozen_days():
         return "Only exits were seen to, as the morning's analysis has not run. `swarm run --execute` makes up for it."
     send = prepare(run)
-    with session_for(home) as session:
+
+    def look_and_send(session: Session, entering: bool) -> list[Outcome]:
         session.look()
-        outcomes += send(session)
+        return send(session, entering)
+
+    outcomes += exits_then_entries(home, look_and_send)
     return f"{sum(each.status == 'sent' for each in outcomes)} orders sent"
 
 

@@ -1,8 +1,7 @@
 """Today: what the swarm saw, thought and did on one day."""
 
-from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,13 @@ import pandas as pd
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.setup import half_made
 from swarm_pipeline.market import macro, regime
-from swarm_pipeline.market.health import QUARANTINE_DAYS
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.accounts import last_arming, traded_accounts
+from swarm_pipeline.operations.trading import last_arming
+from swarm_pipeline.report.accounts import traded_accounts
 from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, trades, votes_of, with_views
 from swarm_pipeline.report.events import events_of
-from swarm_pipeline.report.numbers import MINUS, plural
+from swarm_pipeline.report.health import health
+from swarm_pipeline.report.numbers import MINUS
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.recent import RecentStore
 from swarm_pipeline.store.delta import Store
@@ -23,9 +23,8 @@ from swarm_pipeline.store.tables.book import EQUITY, FILLS, ORDERS
 from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
 from swarm_pipeline.store.tables.intraday import DAY_TRADES, INTRADAY_VOTES
 from swarm_pipeline.store.tables.options import CONDORS
-from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS, VERDICTS
 
-TICKERS_SHOWN, EARLIER_SHOWN, FAULTS_SHOWN = 30, 5, 6
+TICKERS_SHOWN, EARLIER_SHOWN = 30, 5
 LONGEST_LOOK_BACK = 260  # trading days, among the outlook's features
 OUTLOOK = (
     regime.index_trend,
@@ -38,12 +37,6 @@ OUTLOOK = (
 )
 
 
-class Health(NamedTuple):
-    checked: int  # tables
-    blocked: bool
-    faults: list[str]
-
-
 def today(visit: Visit) -> dict[str, Any]:
     book, day = visit.book, visit.day
     signals, orders = signals_of(book, day), visit.rows(ORDERS)
@@ -51,16 +44,19 @@ def today(visit: Visit) -> dict[str, Any]:
     approved = orders[orders.status == "approved"]
     earlier = book.store.read(ORDERS, day - timedelta(days=60), day - timedelta(days=1), status=["approved"])
     listed = votes[(np.arange(len(votes)) < TICKERS_SHOWN) | votes.ticker.isin(orders.ticker) | ("all" in visit.query)]
+    mode, versions = mode_of(book, day), book.versions_behind(signals.provenance.unique())
+    index = _index_view(visit, versions)
+    replayed = () if mode == "live" else (CONDORS, DAY_TRADES)  # a live day's are in the journal
     return {
-        "mode": mode_of(book, day),
+        "mode": mode,
         "overdue": not visit.asked and "synthetic" not in visit.labels and day < calendar.current_day(),
         "flaws": list(half_made(visit.home)),
         "arming": last_arming(visit.home),
         "accounts": traded_accounts(visit.home),
         "halted": next(iter(visit.rows(EQUITY).halted.dropna()), None),
-        "health": _health(visit),
+        "health": health(Store(visit.home.data), book, index, versions),
         "silences": silences(signals),
-        **_outlook(visit, signals),
+        **_outlook(index),
         "leaning": votes["view"].value_counts().to_dict(),
         "approved": approved,
         "refused": orders[orders.status == "refused"],
@@ -69,7 +65,7 @@ def today(visit: Visit) -> dict[str, Any]:
         "events": events_of(visit.home, day),
         "earlier": earlier.sort_values(list(ORDERS.key), ascending=False).head(EARLIER_SHOWN),
         "moments": _moments(visit) if trades(book, "day") else None,
-        "extras": {table: rows for table in (CONDORS, DAY_TRADES) if len(rows := visit.rows(table))},
+        "extras": {table: rows for table in replayed if len(rows := visit.rows(table))},
         "votes": listed.sort_values("score", ascending=False, kind="stable"),
         "weights": visit.rows(TRACK_RECORD).set_index("analyst").weight.to_dict(),
         "unlisted": len(votes) - len(listed),
@@ -93,11 +89,13 @@ def _moments(visit: Visit) -> dict[str, Any]:
     return {"times": sorted(votes.time.unique()), "tickers": sorted(votes.ticker.unique()), "cells": cells}
 
 
-def _outlook(visit: Visit, signals: pd.DataFrame) -> dict[str, Any]:
-    book, day, benchmark = visit.book, visit.day, visit.book.spec["benchmark"]
-    versions = book.versions_behind(signals.provenance.unique())
+def _index_view(visit: Visit, versions: dict[str, int]) -> MarketView:
+    day, benchmark = visit.day, visit.book.spec["benchmark"]
     store = RecentStore(visit.home.data, versions, calendar.shift(day, -LONGEST_LOOK_BACK), [benchmark])
-    view = MarketView(store, [benchmark], day, day, benchmark)
+    return MarketView(store, [benchmark], day, day, benchmark)
+
+
+def _outlook(view: MarketView) -> dict[str, Any]:
     values = {feature: view[feature][view.window].item() for feature in (regime.market_regime, *OUTLOOK)}
     readings = {
         feature.label.removeprefix("the index's "): feature.describe(value)
@@ -108,22 +106,3 @@ def _outlook(visit: Visit, signals: pd.DataFrame) -> dict[str, Any]:
         if not np.isnan(value)
     }
     return {"regime": readings.pop(regime.market_regime.label, None), "readings": readings}
-
-
-def _health(visit: Visit) -> Health:
-    verdicts = Store(visit.home.data).read(VERDICTS, visit.day, visit.day)
-    failed = verdicts[~verdicts.passed.astype(bool)]
-    faults = [f"The {each.table} table failed its checks: {each.reason}." for each in failed.itertuples()]
-    faults += _local_faults(visit)
-    more = [f"And {len(faults) - FAULTS_SHOWN} more: see `swarm show outages` and `swarm show rejects`."]
-    return Health(len(verdicts), len(failed) > 0, faults[:FAULTS_SHOWN] + more * (len(faults) > FAULTS_SHOWN))
-
-
-def _local_faults(visit: Visit) -> Iterator[str]:
-    store, day = Store(visit.home.data), visit.day
-    for (table, provider), outages in store.read(OUTAGES, day, day).groupby(["table", "provider"]):
-        who = plural(len(outages), "ticker") if len(outages) > 1 else outages.ticker.iloc[0].replace("*", "any ticker")
-        yield f"No {table} from {provider} for {who}: {outages.reason.iloc[0]}"
-    blocking = calendar.trading_days(calendar.shift(day, 1 - QUARANTINE_DAYS), day).tolist()
-    for reject in store.read(REJECTS, ticker=visit.book.tickers, blocks_from=blocking).itertuples():
-        yield f"{reject.ticker} takes no entry, for a bad row of {reject.table}: {reject.reason}."
