@@ -25,7 +25,8 @@ def hold(store, listings, through):
 
 
 def refresh_all(refresh, *arguments, **settings):
-    return [line for kind in get_args(Kind) for line in refresh(kind, *arguments, **settings).summary()]
+    daily = [kind for kind in get_args(Kind) if kind != "intraday"]  # only day mode fetches those
+    return [line for kind in daily for line in refresh(kind, *arguments, **settings).summary()]
 
 
 def test_a_past_range_over_imports_asks_for_nothing_and_lifts_earlier_outages(refresh, serve, store):
