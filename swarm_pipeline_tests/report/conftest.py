@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 from starlette.testclient import TestClient
 
+from swarm_pipeline.operations.live import decide_live
 from swarm_pipeline.report.server import dashboard
 from swarm_pipeline.research import stages
 from swarm_pipeline.research.closing import close_backfill
@@ -20,7 +21,7 @@ def fill_book(home, start=FIRST, end=LAST, live=False):
     for analyst in run.roster:
         stages.write_signals(run, analyst)
     stages.write_consensus(run)
-    stages.write_orders(run)
+    (decide_live if live else stages.write_orders)(run)
     close_backfill(run)
     return run.book
 
