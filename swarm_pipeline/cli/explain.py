@@ -8,6 +8,8 @@ from swarm_pipeline.cli import app, options
 from swarm_pipeline.cli.output import print_json, print_rows, say
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from swarm_pipeline.report.story import Story
 
 
@@ -24,13 +26,19 @@ def explain(
 
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.core.symbols import canonical
+    from swarm_pipeline.report.events import events_of
     from swarm_pipeline.report.labels import labels_of_home
     from swarm_pipeline.report.story import story
-    from swarm_pipeline.store.books import stored_book
+    from swarm_pipeline.store.books import book_names, stored_book
 
     home = replace(Home.open(), read_only=True)
-    shown = stored_book(home, book)
-    told, labels = story(home, shown, canonical(ticker), day), list(labels_of_home(home, shown))
+    ticker = canonical(ticker)
+    shown = stored_book(home, book) if book or book_names(home) else None
+    if not (shown and ticker in shown.tickers) and len(journal := events_of(home, day, ticker)):
+        _print_by_hand(ticker, journal, as_json)
+        return
+    shown = shown or stored_book(home)
+    told, labels = story(home, shown, ticker, day), list(labels_of_home(home, shown))
     if as_json:
         parts = {name: part for name, part in vars(told).items() if name != "view"}
         print_json({"book": shown.name, "labels": labels, **parts})
@@ -40,10 +48,19 @@ def explain(
     _print_story(told)
     if prompts:
         for each in told.exchanges.fillna("").itertuples():
-            say(f"\n{each.analyst} asked {each.model} at {each.asked_at}\n\n{each.system}\n\n{each.prompt}")
+            say(f"\n{each.analyst} ({each.purpose}) asked {each.model} at {each.asked_at}")
+            say(f"\n{each.system}\n\n{each.prompt}")
             say(f"\nAnswer: {each.reply}" + (f"\nFailed: {each.failure}" if each.failure else ""))
     elif len(told.exchanges):
-        say("Add --prompts for what each analyst's model was asked, and what it answered.")
+        say("Add --prompts for what each model was asked, and what it answered.")
+
+
+def _print_by_hand(ticker: str, journal: pd.DataFrame, as_json: bool) -> None:
+    if as_json:
+        print_json({"ticker": ticker, "journal": journal})
+    else:
+        say(f"This book has not analysed {ticker}, so its orders were placed by hand or by another --book.\n")
+        print_rows(journal.drop(columns="ticker"), title="In the account's journal")
 
 
 def _print_story(told: Story) -> None:
@@ -62,4 +79,4 @@ def _print_story(told: Story) -> None:
         else:
             say(" ".join([f"{title}: none.", *(told.why_not if title == "Orders" else ())]) + "\n")
     versions = ", ".join(f"{table} {version}" for table, version in told.table_versions.items())
-    say(f"Decided by release {told.code_version} from these table versions: {versions}.")
+    say(f"Decided by release {told.code_version} from these table versions: {versions or 'none'}.")

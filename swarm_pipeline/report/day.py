@@ -10,7 +10,7 @@ from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.report.numbers import plural
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS, STANCES
-from swarm_pipeline.store.tables.deliberation import ALLOCATIONS
+from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS
 
 
 def mode_of(book: Book, day: date) -> str | None:
@@ -64,7 +64,7 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
         return
     decisions = book.store.read(ALLOCATIONS, day, day, ["ticker", "decision"]).set_index("ticker").decision
     verdicts = unasked.ticker.map(decisions).where(lambda decided: decided.isin(["hold", "failed"]), unasked["view"])
-    settings = book.settings
+    settings, debated = book.settings, book.store.version(DEBATE_ROUNDS) is not None
     held = "already held at about the target size" + (", or queued behind the refused orders" if len(orders) else "")
     causes = {
         "bullish": f"Bullish, but {held}",
@@ -73,7 +73,7 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
         "wait": f"The vote is under the {settings.condor.threshold:.2f} that a condor needs",
         "hold": "The committee's manager chose to hold",
         "failed": "The committee's model failed",
-        "neutral": "Too weak or too divided a view to act on",
+        "neutral": "Not among the debate's survivors" if debated else "Too weak or too divided a view to act on",
         "no quorum": "No quorum, as the analysts failed or had nothing to read",
     }
     for verdict, cause in causes.items():

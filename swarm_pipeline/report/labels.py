@@ -1,4 +1,4 @@
-"""Warnings that a result does not come from a real market. Each goes on the page, on every card and in every chart."""
+"""Warnings that a result does not come from a real market. Each goes on the page and in every chart."""
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.universe import is_synthetic

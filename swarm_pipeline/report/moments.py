@@ -1,5 +1,7 @@
 """What day mode's analysts read at the moments of a ticker's orders."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -12,15 +14,16 @@ from swarm_pipeline.store.tables.book import STANCES
 from swarm_pipeline.store.tables.intraday import INTRADAY_BARS, TIMES
 
 
-def reasons_at_orders(home: Home, book: Book, view: MarketView, orders: pd.DataFrame) -> pd.DataFrame:
-    """`view` is of the one ticker and day. A day-mode order's reason begins with its time."""
-    moments, rows = moments_of(view, book.settings), []
-    times = np.array(TIMES)[moments.finished]
-    for name, analyst in available(home).items():
-        if name in book.spec["analysts"] and INTRADAY_BARS in analyst.sources:
+def reasons_at_orders(home: Home, book: Book, views: Mapping[str, MarketView]) -> pd.DataFrame:
+    """`views` are of the one ticker and day, as it was known at the time of each order."""
+    analysts = [each for name, each in available(home).items() if name in book.spec["analysts"]]
+    rows = []
+    for time, view in views.items():
+        moments = moments_of(view, book.settings)
+        for analyst in (each for each in analysts if INTRADAY_BARS in each.sources):
             said = analyst.signals(moments, moments.window)
-            # A live day's pinned bars can end before the moment, and then there is nothing true to say.
-            for row in np.flatnonzero(np.isin(times, orders.reason.str[:5]) & ~np.isnan(said.score[:, 0])).tolist():
+            is_then = np.array(TIMES)[moments.finished] == time
+            for row in np.flatnonzero(is_then & ~np.isnan(said.score[:, 0])).tolist():
                 stance, score = said.stance.item(row, 0), round(said.score.item(row, 0), 2)
-                rows.append((str(times[row]), name, STANCES[stance], score, analyst.reason(moments, row, 0, stance)))
+                rows.append((time, analyst.name, STANCES[stance], score, analyst.reason(moments, row, 0, stance)))
     return pd.DataFrame(rows, columns=["time", "analyst", "stance", "score", "reason"])

@@ -40,9 +40,9 @@ def compact(value: Any) -> str:
     return number(value, 0)
 
 
-def direction(value: Any) -> str:
-    """The name of a gain's or a loss's colour."""
-    return "" if pd.isna(value) or not value else "up" if value > 0 else "down"
+def direction(shown: str) -> str:
+    """The colour of a signed figure as it is written, so that one that rounds to zero has none."""
+    return {"+": "up", MINUS: "down"}.get(shown[:1], "")
 
 
 def plural(amount: int, noun: str) -> str:

@@ -1,6 +1,7 @@
 """Where an account stood on a day: a traded one as it was last seen, or a book's replay at the close."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -12,7 +13,7 @@ from swarm_pipeline.core.account import Account, Position
 from swarm_pipeline.core.options import SHARES
 from swarm_pipeline.report.accounts import Traded
 from swarm_pipeline.report.day import trades
-from swarm_pipeline.store.account_state import Snapshot, State
+from swarm_pipeline.store.account_state import Snapshot, State, WorkingOrder
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.tables.book import EQUITY, POSITIONS
 from swarm_pipeline.store.tables.options import CONDORS
@@ -42,6 +43,7 @@ class Standing:
     options: list[Position]
     condors: pd.DataFrame
     seen: datetime | None = None
+    orders: Sequence[WorkingOrder] = ()
 
 
 def of_replay(book: Book, day: date) -> Standing | None:
@@ -71,11 +73,15 @@ def of_replay(book: Book, day: date) -> Standing | None:
 
 
 def of_account(traded: Traded, day: date | None) -> Standing | None:
-    """Only the latest positions are kept, so an earlier day has its totals alone."""
-    snapshot, baselines = traded.state.snapshot, traded.state.baselines
+    """As it was last seen on the day. One on which nothing looked at it has its totals alone."""
+    state, halt = traded.state, traded.halt
+    if day and state.snapshot and day < state.snapshot.taken.date():
+        state = next(iter(traded.store.past_states(day)), State())
+        halt = halt if halt and halt.since.date() <= day else None
+    snapshot, baselines = state.snapshot, state.baselines
     days = [each for each in traded.store.equity_history() if each.date <= (day or date.max)]
     history = pd.DataFrame(days, columns=["date", "equity", "cash", "paid_in"]).astype({"date": "datetime64[ms]"})
-    if not snapshot or (day and day < snapshot.taken.date()):
+    if not snapshot or (days and snapshot.taken.date() < days[-1].date):
         if not days:
             return None
         profit = Profit.of(days[-1].equity - days[-1].paid_in, None)
@@ -84,7 +90,7 @@ def of_account(traded: Traded, day: date | None) -> Standing | None:
         )
 
     balance = snapshot.balance
-    account = Account(float(balance.cash), float(balance.equity), halted=traded.halt.reason if traded.halt else None)
+    account = Account(float(balance.cash), float(balance.equity), halted=halt.reason if halt else None)
     if baselines:
         account = replace(
             account,
@@ -93,8 +99,9 @@ def of_account(traded: Traded, day: date | None) -> Standing | None:
             peak_equity=baselines.peak,
         )
     profit = Profit.of(balance.profit, _unrealised(snapshot.positions) + SHARES * _unrealised(snapshot.options))
+    condors = _condors(state, snapshot)
     return Standing(
-        history, account, profit, snapshot.positions, snapshot.options, _condors(traded.state, snapshot), snapshot.taken
+        history, account, profit, snapshot.positions, snapshot.options, condors, snapshot.taken, snapshot.orders
     )
 
 

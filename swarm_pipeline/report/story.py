@@ -1,6 +1,6 @@
 """Why a ticker was or was not traded on a day: from its orders back to votes, evidence and source records."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 
 import pandas as pd
@@ -9,10 +9,10 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.report.day import mode_of, obstacles, trades, with_views
-from swarm_pipeline.report.events import events_of
+from swarm_pipeline.report.events import events_of, versions_at_orders
 from swarm_pipeline.report.evidence import Inputs, with_evidence
+from swarm_pipeline.report.exchanges import asked_in_committee, asked_in_debate, asked_to_vote, exchanges
 from swarm_pipeline.report.records import source_records
-from swarm_pipeline.store.answers import AnswerStore, Exchange
 from swarm_pipeline.store.books import REPLAYED, Book
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, PROVENANCE, SIGNALS
@@ -28,6 +28,7 @@ from swarm_pipeline.store.tables.intraday import DAY_TRADES, INTRADAY_VOTES
 from swarm_pipeline.store.tables.options import CONDORS
 
 DELIBERATION = (DEBATE_ROUNDS, DEBATE_PICKS, DEBATE_SCORES, PLANS, ALLOCATIONS, CONDORS, INTRADAY_VOTES, DAY_TRADES)
+ANSWER_KEYS = ["answer", "allocation_answer"]  # the exchanges themselves are told instead
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,13 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     if trades(book, "day") and len(orders):
         from swarm_pipeline.report.moments import reasons_at_orders  # it loads all of day mode
 
-        deliberation = {"reasons_at_each_order": reasons_at_orders(home, book, fullest.alone, orders)} | deliberation
+        # A live day fetches more bars for each decision, so each order rests on versions of its own.
+        pinned = versions_at_orders(home, book, day, ticker) if mode == "live" else {}
+        then = {time: Inputs(home, book, versions, ticker, day) for time, versions in pinned.items()}
+        views = {time: then.get(time, fullest).alone for time in sorted(set(orders.reason.str[:5]))}
+        deliberation = {"reasons_at_each_order": reasons_at_orders(home, book, views)} | deliberation
+        fullest = then[max(then)] if then else fullest
+    asked = [*asked_to_vote(signals), *asked_in_debate(book, day, ticker), *asked_in_committee(book, day, [ticker])]
     return Story(
         ticker,
         day,
@@ -84,10 +91,10 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         rows_of(FILLS),
         events_of(home, day, ticker),
         consensus,
-        {name: rows for name, rows in deliberation.items() if len(rows)},
+        {name: rows.drop(columns=ANSWER_KEYS, errors="ignore") for name, rows in deliberation.items() if len(rows)},
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
         evidence,
-        _exchanges(home, signals),
+        exchanges(home, asked),
         source_records(fullest.alone, intraday=trades(book, "day")),
         fullest.versions,
         book.store.read(PROVENANCE, provenance=cited).code_version.max(),
@@ -112,12 +119,3 @@ def _by_pull(book: Book, signals: pd.DataFrame, day: date) -> pd.DataFrame:
     signals = signals.merge(book.store.read(TRACK_RECORD, day, day, ["analyst", "weight"]), how="left")
     pull = (signals.score * signals.confidence * signals.weight.fillna(1)).abs()
     return signals.loc[pull.sort_values(ascending=False, kind="stable").index]
-
-
-def _exchanges(home: Home, signals: pd.DataFrame) -> pd.DataFrame:
-    asked = signals.dropna(subset="answer")
-    found = AnswerStore(home).find(set(asked.answer)) if len(asked) else {}
-    rows = [
-        {"analyst": each.analyst, **asdict(found[each.answer])} for each in asked.itertuples() if each.answer in found
-    ]
-    return pd.DataFrame(rows, columns=["analyst", *(field.name for field in fields(Exchange))])

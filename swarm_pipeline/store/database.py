@@ -37,9 +37,14 @@ def _reader(home: Home, tables: sa.MetaData) -> sa.Engine:
 
 @cache
 def _file_reader(file: Path) -> sa.Engine:
-    return sa.create_engine(
-        "sqlite://", creator=lambda: sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True), poolclass=sa.NullPool
-    )
+    def open_it() -> sqlite3.Connection:
+        """Even a read-only connection would create the log and its index. Without them nobody has the file open."""
+        logged = file.with_name(f"{file.name}-wal").exists()
+        indexed = file.with_name(f"{file.name}-shm").exists()
+        untouched = "&immutable=1" if not logged else "&readonly_shm=1" if indexed else ""
+        return sqlite3.connect(f"{file.as_uri()}?mode=ro{untouched}", uri=True)
+
+    return sa.create_engine("sqlite://", creator=open_it, poolclass=sa.NullPool)
 
 
 @cache

@@ -133,14 +133,14 @@ def test_the_portfolio_prefers_the_account_and_nets_out_deposits(generated_home,
     account.set_halt(Halt(reason="by request", since=NOON), [])
     page = read("/portfolio")
     assert "The alpaca-paper account" in page and "no stop" in page and "halted: by request" in page
-    assert re.findall(r"(?:Total P&L|ealised) synthetic (\S+)", page) == ["+$250.10", "+$150.10", "+$100.00"]
-    assert re.findall(r"(?:Total P&L|ealised) synthetic (\S+)", read(f"/portfolio?date={FIRST}")) == [
+    assert re.findall(r"(?:Total P&L|ealised) (\S+)", page) == ["+$250.10", "+$150.10", "+$100.00"]
+    assert re.findall(r"(?:Total P&L|ealised) (\S+)", read(f"/portfolio?date={FIRST}")) == [
         "−$100.00",
         "–",
         "–",
     ]
     equity = book.store.read(EQUITY, LAST, LAST).equity[0]
-    assert f"Equity synthetic ${equity:,.2f}" in read("/portfolio?account=replay")
+    assert f"Equity ${equity:,.2f}" in read("/portfolio?account=replay")
     assert "has been halted" in read("/") and "Bought 10 SYN0001" in read("/tickers/SYN0001")
 
 
@@ -150,7 +150,7 @@ def test_an_open_condor_is_counted_once_and_modelled_quotes_label_every_page(gen
     pages = {path: read(path.replace("SYN0001", "SPY")) for path in PAGES}
     assert all("These figures are modelled" in text for text in pages.values())
     assert f"{condor.short_put:g} / {condor.short_call:g}" in pages["/portfolio"]
-    assert f"Unrealised synthetic modelled {numbers.money(condor.profit, 2, True)}" in pages["/portfolio"]
+    assert f"Unrealised modelled {numbers.money(condor.profit, 2, True)}" in pages["/portfolio"]
 
 
 def test_an_accounts_condor_is_shown_at_the_brokers_marks(account, read):
@@ -162,7 +162,7 @@ def test_an_accounts_condor_is_shown_at_the_brokers_marks(account, read):
     state.snapshot.options = [Position(leg.symbol, *figures) for leg, *figures in legs]
     account.save(state)
     page = read("/portfolio")
-    assert "1.50 1.00 +$100.00 $700" in page and "Unrealised synthetic +$200.00" in page
+    assert "1.50 1.00 +$100.00 $700" in page and "Unrealised +$200.00" in page
 
 
 def test_day_mode_is_explained_by_what_was_read_at_each_orders_moment(home, store, swarm, read):
@@ -184,7 +184,7 @@ def test_the_journal_is_searched_and_shows_an_edit(generated_home, account, read
     assert "No entry matches" in read(f"/journal?date={FIRST}")
     with closing(sqlite3.connect(generated_home.data / "swarm.db")) as database, database:
         database.execute("UPDATE journal SET summary = 'Bought 1' WHERE sequence = 2")
-    assert "The chain is broken synthetic Row 2 has been edited" in read("/journal")
+    assert "The chain is broken Row 2 has been edited" in read("/journal")
 
 
 @given(st.floats(-1e9, 1e9), st.floats(-1e9, 1e9))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from swarm_pipeline.consensus.calls import Calls
 from swarm_pipeline.consensus.voices import correlations
 from swarm_pipeline.report import charts
+from swarm_pipeline.report.exchanges import asked_in_committee, asked_in_debate, exchanges
 from swarm_pipeline.report.leaderboard import leaderboard
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.store.answers import AnswerStore
@@ -36,6 +37,8 @@ def analysts(visit: Visit) -> dict[str, Any]:
     board = board[board.analyst.isin(visit.book.spec["analysts"])]
     speaking = board[board.coverage > 0]
     rounds = visit.rows(DEBATE_ROUNDS).sort_values(["round", "mean_score"], ascending=[True, False])
+    minutes = visit.rows(ALLOCATIONS).merge(visit.rows(PLANS)[["ticker", "analysts"]], how="left")
+    asked = [*asked_in_debate(visit.book, visit.day), *asked_in_committee(visit.book, visit.day, minutes.ticker)]
     return {
         "board": speaking,
         "silent": board.analyst[~(board.coverage > 0)].tolist(),
@@ -45,7 +48,8 @@ def analysts(visit: Visit) -> dict[str, Any]:
         "picks": visit.rows(DEBATE_PICKS).groupby("analyst").ticker.agg(list).to_dict(),
         "rounds": rounds,
         "marks": visit.rows(DEBATE_SCORES).groupby("ticker").score.agg(["min", "max"]).to_dict("index"),
-        "minutes": visit.rows(ALLOCATIONS).merge(visit.rows(PLANS)[["ticker", "analysts"]], how="left"),
+        "minutes": minutes,
+        "exchanges": exchanges(visit.home, asked),
         **_spend(visit),
     }
 

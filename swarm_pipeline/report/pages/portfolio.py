@@ -17,7 +17,6 @@ from swarm_pipeline.report.pages.visit import NothingYet, Visit
 from swarm_pipeline.report.standing import Standing, of_account, of_replay
 from swarm_pipeline.research.evaluation.basket import universe_legs
 from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
-from swarm_pipeline.store.account_state import WorkingOrder
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.companies import COMPANIES
 
@@ -38,7 +37,7 @@ def portfolio(visit: Visit) -> dict[str, Any]:
         "paid_in": standing.account.equity - float(standing.profit.total),
         "equity": _equity_chart(visit, name, standing.history, settings.benchmark) if len(standing.history) else None,
         "positions": positions,
-        "working": [] if name == REPLAY or not standing.seen else _working(accounts[name]),
+        "working": [order for order in standing.orders if order.role not in ("stop", "target")],  # shown by position
         "sectors": sectors.to_dict(),
         "sector_cap": settings.limits.max_sector,
         "limits": limits_used(standing, positions, settings),
@@ -57,12 +56,6 @@ def _choose(visit: Visit, accounts: dict[str, Traded]) -> tuple[str, Standing]:
         "No close has been recorded by this day. Replay past days with `swarm backfill --start DAY --end DAY`, "
         "or trade with `swarm run --execute`."
     )
-
-
-def _working(traded: Traded) -> list[WorkingOrder]:
-    """Stops and targets are shown with their positions."""
-    orders = traded.state.snapshot.orders if traded.state.snapshot else []
-    return [order for order in orders if order.role not in ("stop", "target")]
 
 
 def _position_rows(visit: Visit, positions: list[Position], equity: float) -> pd.DataFrame:
@@ -84,7 +77,11 @@ def _equity_chart(visit: Visit, name: str, history: pd.DataFrame, benchmark: str
     basket = pd.Series(np.nan, history.index)
     if name == REPLAY and (evaluation := read_evaluation(report_folder(visit.book))):
         basket = history.date.map(evaluation.daily.set_index("date").basket)
-    lines = {name.capitalize(): history.equity, "Matched basket": basket, benchmark: _index(visit, history, benchmark)}
+    lines = {
+        "Replay" if name == REPLAY else name: history.equity,
+        "Matched basket": basket,
+        benchmark: _index(visit, history, benchmark),
+    }
     return charts.growth(history.date, lines)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from swarm_pipeline.core.symbols import canonical
 from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.report import charts
+from swarm_pipeline.report.accounts import traded_accounts
 from swarm_pipeline.report.day import with_views
 from swarm_pipeline.report.numbers import count
 from swarm_pipeline.report.pages.visit import Visit
@@ -16,9 +17,15 @@ from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.journal import Journal
 from swarm_pipeline.store.tables.book import CONSENSUS, FILLS, ORDERS, POSITIONS
 from swarm_pipeline.store.tables.companies import COMPANIES
+from swarm_pipeline.store.tables.prices import BARS
 
 DAYS_DRAWN, ORDERS_SHOWN = 252, 8
-MARKS = {"Entry": (["buy", "short"], "triangle-up", "up"), "Exit": (["sell", "cover"], "triangle-down", "down")}
+MARKS = {  # they point the way of the trade, and those that close one are hollow
+    "buy": ("triangle-up", "up"),
+    "short": ("triangle-down", "down"),
+    "sell": ("triangle-down-open", "down"),
+    "cover": ("triangle-up-open", "up"),
+}
 
 
 def tickers(visit: Visit) -> dict[str, Any]:
@@ -38,6 +45,7 @@ def ticker(visit: Visit, symbol: str) -> dict[str, Any]:
         "story": told,
         "company": company[["name", "sector"]].dropna().to_dict(),
         "last_close": told.view.price[told.view.window].item(),
+        "closed_on": next(iter(told.records.dated[told.records.table == BARS.name]), None),
         "price": _price_chart(visit, told.view),
         "history": orders.loc[nearest].sort_values(list(ORDERS.key), ascending=False),
     }
@@ -53,19 +61,35 @@ def _price_chart(visit: Visit, view: MarketView) -> charts.Figure:
         visit.book.store.read(table, days[0].date(), view.end, ticker=view.tickers) for table in (FILLS, POSITIONS)
     )
     traces = [charts.line("Close", days, closes)]
-    if len(positions):
-        stops = positions.set_index("date").stop.reindex(days) * basis
-        style = {"color": "--second", "dash": "dot", "shape": "hv", "width": 1.8}
-        traces.append(charts.line("Stop", days, stops, line=style, mode="lines+markers", marker={"size": 3}))
-    for name, (actions, symbol, colour) in MARKS.items():
-        if len(done := fills[fills.action.isin(actions)]):
-            notes = [f"{each.action} {count(each.quantity)}" for each in done.itertuples()]
-            traces.append(charts.marks(name, done.date, done.price * done.date.map(basis), notes, symbol, colour))
+    stops = {
+        "Stop": (positions.set_index("date").stop, "second"),
+        "Account's stop": (_account_stops(visit, view), "third"),
+    }
+    for name, (levels, colour) in stops.items():
+        if (drawn := levels.reindex(days) * basis).notna().any():
+            traces.append(charts.steps(name, days, drawn, colour))
+    for action, (symbol, colour) in MARKS.items():
+        if len(done := fills[fills.action == action]):
+            notes, paid = [f"{count(each)} shares" for each in done.quantity], done.price * done.date.map(basis)
+            traces.append(charts.marks(action.capitalize(), done.date, paid, notes, symbol, colour))
     if len(real := _account_fills(visit, view.tickers[0], basis.index)):
         traces.append(
-            charts.marks("Account", real.date, real.price * real.date.map(basis), real.note, "diamond", "third")
+            charts.marks("Account's fill", real.date, real.price * real.date.map(basis), real.note, "diamond", "third")
         )
     return charts.figure(traces, charts.PRICE)
+
+
+def _account_stops(visit: Visit, view: MarketView) -> pd.Series:
+    """Of the account that was seen last."""
+    traded = next(iter(traded_accounts(visit.home).values()), None)
+    stops = {
+        pd.Timestamp(state.snapshot.taken.date()): position.stop
+        for state in (traded.store.past_states(view.end, DAYS_DRAWN) if traded else ())
+        if state.snapshot
+        for position in state.snapshot.positions
+        if position.ticker == view.tickers[0] and position.stop
+    }
+    return pd.Series(stops, dtype=float)
 
 
 def _account_fills(visit: Visit, symbol: str, days: pd.Index) -> pd.DataFrame:
