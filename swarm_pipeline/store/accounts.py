@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.store.account_state import Halt, State
+from swarm_pipeline.store.database import OutsideText
 from swarm_pipeline.store.journal import METADATA, Event, Journal, Kind
 
 # A halt has its own row, so that it can be set while another process is trading.
@@ -17,7 +19,7 @@ _DOCUMENTS = sa.Table(
     METADATA,
     sa.Column("account", sa.String, primary_key=True),
     sa.Column("name", sa.String, primary_key=True),
-    sa.Column("body", sa.Text, nullable=False),
+    sa.Column("body", OutsideText, nullable=False),
 )
 _EQUITY = sa.Table(
     "account_equity",
@@ -103,8 +105,9 @@ class AccountStore:
 
     def _put(self, database: sa.Connection, table: sa.Table, key: dict[str, Any], values: dict[str, Any]) -> None:
         key = key | {"account": self.name}
-        if not database.execute(table.update().filter_by(**key).values(values)).rowcount:
-            database.execute(table.insert().values(key | values))
+        # One statement, since a halt and a routine's outcome are written without the account's lock.
+        insert = import_module(f"sqlalchemy.dialects.{database.dialect.name}").insert(table).values(key | values)
+        database.execute(insert.on_conflict_do_update(index_elements=list(key), set_=values))
 
 
 def account_names(home: Home) -> list[str]:

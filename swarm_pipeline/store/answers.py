@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.store.database import connect
+from swarm_pipeline.store.database import OutsideText, connect
 
 _KEYS_PER_QUERY = 500
 
@@ -20,7 +20,7 @@ _EXCHANGES = sa.Table(
     _TABLES,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("key", sa.String(32), nullable=False, index=True),
-    *(sa.Column(name, sa.Text) for name in ("run", "asked_at", "model", "system", "prompt", "reply", "failure")),
+    *(sa.Column(name, OutsideText) for name in ("run", "asked_at", "model", "system", "prompt", "reply", "failure")),
     sa.Column("prompt_tokens", sa.BigInteger),
     sa.Column("answer_tokens", sa.BigInteger),
     sa.Column("cost", sa.Double),

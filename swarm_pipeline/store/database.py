@@ -1,6 +1,7 @@
 """The SQL side of a home: SQLite in `data/`, or the server named by SWARM_DATABASE_URL."""
 
 import sqlite3
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,18 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from swarm_pipeline.core.home import Home
+
+
+def storable(text: str) -> str:
+    """Outside text can hold a NUL, which PostgreSQL refuses, or half a character, which every database does."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+class OutsideText(sa.TypeDecorator[str]):
+    impl, cache_ok = sa.Text, True
+
+    def bind_processor(self, _: sa.Dialect) -> Callable[[str | None], str | None]:  # type: ignore[override]
+        return lambda text: text and storable(text)
 
 
 def connect(home: Home, tables: sa.MetaData) -> sa.Engine:

@@ -13,7 +13,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import scrubber
-from swarm_pipeline.store.database import connect
+from swarm_pipeline.store.database import connect, storable
 from swarm_pipeline.store.delta import write_atomically
 
 Kind = Literal[
@@ -82,7 +82,7 @@ class Journal:
         for sequence, event in enumerate(events, last - len(events) + 1):
             at = event.at.astimezone(calendar.NEW_YORK).isoformat(timespec="milliseconds")
             texts = (
-                _storable(self.scrub(event.summary)),
+                storable(self.scrub(event.summary)),
                 self.scrub(json.dumps(event.detail, sort_keys=True, default=str)),
             )
             values = (sequence, at, account, event.kind, event.ticker, event.correlation, *texts)
@@ -145,11 +145,6 @@ class Journal:
             return f"{self._anchor} is damaged"
         stored = database.scalar(sa.select(_ROWS.c.hash).where(_ROWS.c.sequence == int(number))) or ""
         return None if stored == anchored else f"row {number} is not the one that {self._anchor} recorded"
-
-
-def _storable(text: str) -> str:
-    """A model's or a broker's words can hold a NUL or half a character, and a row that is refused stops its order."""
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def _hash(previous: str, values: Sequence[Any]) -> str:

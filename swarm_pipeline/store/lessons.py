@@ -11,7 +11,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import scrubber
 from swarm_pipeline.store.books import fingerprint
-from swarm_pipeline.store.database import connect
+from swarm_pipeline.store.database import OutsideText, connect
 
 _METADATA = sa.MetaData()
 _NOTES = sa.Table(
@@ -19,7 +19,7 @@ _NOTES = sa.Table(
     _METADATA,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("file", sa.String, nullable=False),
-    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("text", OutsideText, nullable=False),
     sa.Column("identity", sa.String, nullable=False),
     sa.Column("known", sa.DateTime, nullable=False),  # in UTC, as is the next
     sa.Column("withdrawn", sa.DateTime),

@@ -136,7 +136,7 @@ class Trading(RuleBasedStateMachine):
         """At the moment that they arrive."""
         for order in self.sent()[self.judged :]:
             assert order["client_order_id"] in self.store.journalled, "sent before it was journalled"
-            if order["order_class"] == "bracket":
+            if order in self.alpaca.entries(order["symbol"]):
                 assert not self.store.halted, "an entry during a halt"
                 shares = abs(self.alpaca.held.get(order["symbol"], 0)) + order["qty"] - order["filled_qty"]
                 assert shares * self.alpaca.prices[order["symbol"]] <= 0.08 * self.alpaca.equity, "above the cap"

@@ -53,3 +53,9 @@ def test_search_takes_text_as_text_and_finds_no_secret(home, monkeypatch):
     append(journal, "an 8% cap", "refused a-secret-key")
     assert [row["summary"] for row in journal.search("%")] == ["an 8% cap"]
     assert [row["summary"] for row in journal.search(ticker="A", limit=1)] == ["refused [secret]"]
+
+
+def test_text_that_no_database_takes_stops_no_order(home):
+    journal = Journal(home)
+    append(journal, "a\0b\ud83d")
+    assert journal.search()[0]["summary"] == "ab?" and not journal.verify().problem
