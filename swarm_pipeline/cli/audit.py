@@ -21,6 +21,7 @@ def audit(
 ) -> None:
     """Test for look-ahead: delete, then scramble, what was not yet knowable, and demand the same signals and orders."""
     from swarm_pipeline.core.home import Home
+    from swarm_pipeline.report.numbers import plural
     from swarm_pipeline.research import audit as research
     from swarm_pipeline.research.backtest import plan, prepare
 
@@ -33,7 +34,8 @@ def audit(
         print(found.model_dump_json())
         raise typer.Exit(not found.passed)
 
-    say(f"Audited {len(run.roster)} analysts on {len(run.tickers)} tickers, on {', '.join(map(str, found.days))}.")
+    audited = f"{plural(len(run.roster), 'analyst')} on {plural(len(run.tickers), 'ticker')}"
+    say(f"Audited {audited}, on {', '.join(map(str, found.days))}.")
     if run.home.settings.llm.in_use:
         say("No model was called: each answer was drawn from a hash of its prompt.")
     for leak in found.leaks:

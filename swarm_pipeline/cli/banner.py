@@ -14,13 +14,16 @@ if TYPE_CHECKING:
 def announce(run: Run, *, broker: str = "simulated", trades: bool = False) -> None:
     from swarm_pipeline.core.setup import half_made
     from swarm_pipeline.market.universe import is_synthetic
+    from swarm_pipeline.report.numbers import plural
     from swarm_pipeline.store.delta import Store
 
     model = ", ".join(run.home.settings.llm.in_use) or "none (rules only)"
     say(f"Model: {model}. {_intent(broker, trades)}")
     days = f"{run.start}" if run.start == run.end else f"{run.start} to {run.end}"
     data = ", synthetic data" if is_synthetic(Store(run.home.data)) else ""
-    say(f"Book {run.book.name}: {days}, {len(run.tickers)} tickers, {len(run.roster)} analysts{data}.")
+    say(
+        f"Book {run.book.name}: {days}, {plural(len(run.tickers), 'ticker')}, {plural(len(run.roster), 'analyst')}{data}."
+    )
     for flaw in half_made(run.home):
         say(f"Note: {flaw}")
 

@@ -31,3 +31,5 @@ def generate(
     )
     for table, rows in market.frames.items():
         say(f"  {table.name}: {len(rows):,} rows")
+    if home.settings.tickers:
+        say("swarm.toml lists tickers of its own. Remove that list to use these.")

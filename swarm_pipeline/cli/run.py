@@ -78,10 +78,12 @@ def _decide(today: Run) -> None:
 
 def _rehearse(today: Run) -> None:
     from swarm_pipeline.operations.live import rehearse
-    from swarm_pipeline.operations.upkeep import held_tickers
+    from swarm_pipeline.operations.trading import account_store
 
-    if today.home.settings.broker == "simulated" and not held_tickers(today.home):
-        return
+    if today.home.settings.broker == "simulated":
+        seen = account_store(today.home).state().snapshot
+        if not (seen and (seen.positions or seen.orders)):
+            return
     try:
         rows = rehearse(today)[["ticker", "action", "quantity", "price", "status", "reason"]]
     except SwarmError as error:

@@ -22,7 +22,7 @@ def prefetch(home: Home) -> str:
     day = calendar.current_day()
     run = Run(home, day, day, live=True, held=held_tickers(home))
     lines = [line for kind in ("bars", "filings") for line in run.fetch(kind).summary()]
-    return " ".join([*lines, f"{run.prefetch_answers()} answers are ready."])
+    return "; ".join([*(line.rstrip(".") for line in lines), f"{run.prefetch_answers()} answers are ready."])
 
 
 def held_tickers(home: Home) -> tuple[str, ...]:
@@ -42,8 +42,9 @@ def review(home: Home) -> str:
             row["kind"] for row in records.store.journal.search(account=records.store.name, day=day, limit=None)
         )
         profit = account.equity - (account.day_start_equity or account.equity)
+        when = "the last day with bars" if home.settings.broker == "simulated" else "the day"
         summary = (
-            f"{day}: equity ${account.equity:,.2f}, {profit:+,.2f} on the day; {len(account.positions)} positions, "
+            f"{day}: equity ${account.equity:,.2f}, {profit:+,.2f} on {when}; {len(account.positions)} positions, "
             f"{kinds['fill']} fills, {kinds['refusal']} refusals."
         )
         records.note("review", summary, equity=account.equity, profit=round(profit, 2), rows=dict(kinds))

@@ -19,7 +19,7 @@ from swarm_pipeline.store.delta import write_atomically
 REQUESTS_PER_SECOND = 8  # leaves room for requests that the network bunches together
 LOCKOUT = timedelta(minutes=10)
 
-_REMEDY = "Set SEC_USER_AGENT to your name and email address, such as 'Jo Doe jo@example.com', in the home's .env."
+_REMEDY = "Set SEC_USER_AGENT to your email address, such as you@example.com, in the home's .env."
 
 
 class NotOnEdgar(FetchError):
