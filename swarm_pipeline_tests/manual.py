@@ -1,0 +1,136 @@
+"""The README and the manual as data, and a reader who follows a page from top to bottom."""
+
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+import tomlkit
+from dotenv import dotenv_values, set_key
+from typer.main import get_command
+
+from swarm_pipeline.cli import load_commands
+from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.settings.environment import Environment
+from swarm_pipeline_tests.stand_ins.alpaca_data import KEYS
+
+ROOT = Path(__file__).parent.parent
+PAGES = {file.stem: file for file in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+SWARM = get_command(load_commands())
+
+_FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_ONLY_PARSED = ("dashboard", "ui", "worker", "monitor", "demo")  # they serve for ever, or have tests of their own
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def prose_of(page):
+    return _FENCE.sub("", text_of(page))
+
+
+def blocks_of(page):
+    """Pairs of a language and its code."""
+    return _FENCE.findall(text_of(page))
+
+
+def commands(group=SWARM, prefix="swarm"):
+    """By their whole names, such as "swarm study judge"."""
+    found = {}
+    for name, command in getattr(group, "commands", {}).items():
+        found |= {f"{prefix} {name}": command} | commands(command, f"{prefix} {name}")
+    return found
+
+
+def find_command(words):
+    """The command that the words after `swarm` name, and the words that are left for it."""
+    command = SWARM
+    while words and hasattr(command, "commands") and not words[0].startswith("-"):
+        assert words[0] in command.commands, f"there is no command {words[0]}"
+        command, words = command.commands[words[0]], words[1:]
+    return command, words
+
+
+@dataclass
+class Reader:
+    """Runs `sh` and `python` blocks, and saves `toml` in swarm.toml and `ini` in .env."""
+
+    swarm: object
+    folder: Path
+    runs_commands: bool = True
+
+    def follow(self, page):
+        self._names = {}
+        for language, code in blocks_of(page):
+            assert language in ("sh", "python", "toml", "ini", "text", "mermaid"), f"name the language of:\n{code}"
+            if follow := getattr(self, f"_{language}", None):
+                follow(code)
+
+    def _sh(self, code):
+        for line in filter(str.strip, code.replace("\\\n", " ").splitlines()):
+            words = shlex.split(line.replace("~/", f"{self.folder}/"), comments=True)
+            if words[:1] != ["swarm"]:
+                check_other_program(words)
+            elif not self.runs_commands or (words[1] in _ONLY_PARSED and "--once" not in words):
+                command, arguments = find_command(words[1:])
+                command.make_context(line, arguments)
+            else:
+                status = re.search(r"# exits with (\d)", line)
+                printed = self.swarm(*words[1:], status=int(status[1]) if status else 0)
+                assert printed and "No rows of" not in printed, f"{line} shows nothing"
+
+    def _python(self, code):
+        if named := re.match(r"# (\S+\.py)\n", code):
+            (self.folder / named[1]).parent.mkdir(exist_ok=True)
+            (self.folder / named[1]).write_text(code)
+        else:
+            exec(code, self._names)
+
+    def _toml(self, code):
+        given = tomllib.loads(code)
+        if "project" in given:
+            self._install(given["project"]["entry-points"])
+            return
+        file = self.folder / "swarm.toml"
+        saved = tomllib.loads(file.read_text()) if file.exists() else {}
+        file.write_text(tomlkit.dumps(saved | given))
+        Home.open()
+
+    def _ini(self, code):
+        if code.startswith("[Unit]"):
+            find_command(re.search(r"^ExecStart=\S+/swarm (.*)", code, re.MULTILINE)[1].split())
+            return
+        (given := self.folder / "given.env").write_text(code)
+        for name, value in dotenv_values(given).items():
+            assert name.lower() in Environment.model_fields
+            set_key(self.folder / ".env", name, KEYS.get(name, value))
+        Home.open()
+
+    def _install(self, entry_points):
+        """Moves the analyst that the page wrote into a package, laid out as pip would."""
+        ((group, named),) = entry_points.items()
+        ((name, target),) = named.items()
+        site = self.folder / "site"
+        module = site / f"{target.partition(':')[0].replace('.', '/')}.py"
+        for folder in (module.parent, about := site / "mine-1.dist-info"):
+            folder.mkdir(parents=True)
+        (self.folder / "analysts" / f"{name}.py").rename(module)
+        (about / "METADATA").write_text("Name: mine\nVersion: 1\n")
+        (about / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
+        sys.path.append(str(site))
+        assert name in [each["analyst"] for each in self.swarm("analysts", "--json")]
+
+
+def check_other_program(words):
+    """Installers, tests and benchmarks are not started, but what they name in the checkout has to be there."""
+    if words[:1] == ["make"]:
+        subprocess.run([*words, "--dry-run"], cwd=ROOT, check=True, capture_output=True)
+    for word in words:
+        if re.match(r"(benchmarks|swarm_pipeline_tests|swarm_pipeline|deploy|\.ci)/", word):
+            assert (ROOT / word.partition("::")[0]).exists(), word
+        elif word.startswith("benchmarks."):
+            assert (ROOT / f"{word.replace('.', '/')}.py").exists(), word
