@@ -65,10 +65,11 @@ class Reader:
 
     def follow(self, page):
         self._names = {}
+        by_language = {"sh": self._sh, "python": self._python, "toml": self._toml, "ini": self._ini}
         for language, code in blocks_of(page):
-            assert language in ("sh", "python", "toml", "ini", "text", "mermaid"), f"name the language of:\n{code}"
-            if follow := getattr(self, f"_{language}", None):
-                follow(code)
+            if language not in ("text", "mermaid"):
+                assert language in by_language, f"name the language of:\n{code}"
+                by_language[language](code)
 
     def _sh(self, code):
         for line in filter(str.strip, code.replace("\\\n", " ").splitlines()):

@@ -21,9 +21,8 @@ def announce(run: Run, *, broker: str = "simulated", trades: bool = False) -> No
     say(f"Model: {model}. {_intent(broker, trades)}")
     days = f"{run.start}" if run.start == run.end else f"{run.start} to {run.end}"
     data = ", synthetic data" if is_synthetic(Store(run.home.data)) else ""
-    say(
-        f"Book {run.book.name}: {days}, {plural(len(run.tickers), 'ticker')}, {plural(len(run.roster), 'analyst')}{data}."
-    )
+    size = f"{plural(len(run.tickers), 'ticker')}, {plural(len(run.roster), 'analyst')}"
+    say(f"Book {run.book.name}: {days}, {size}{data}.")
     for flaw in half_made(run.home):
         say(f"Note: {flaw}")
 
