@@ -14,10 +14,11 @@ from swarm_pipeline.report import numbers
 
 STATIC = Path(__file__).parent / "static"
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
+_REVERSING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # they would turn the text after them back to front
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+    return _REVERSING.sub("", _environment().get_template(template).render(values))
 
 
 def compile_templates() -> None:

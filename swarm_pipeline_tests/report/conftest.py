@@ -15,29 +15,55 @@ PAGES = ("/", "/portfolio", "/tickers", "/tickers/SYN0001", "/analysts", "/resea
 FIRST, LAST = date(2024, 12, 2), date(2024, 12, 6)
 
 
-def fill_book(home, start=FIRST, end=LAST, live=False):
-    """What a backfill stores, without the seconds that Dagster takes."""
-    run = Run(home, start, end, live=live)
+def analysed(run):
     for analyst in run.roster:
         stages.write_signals(run, analyst)
     stages.write_consensus(run)
-    (decide_live if live else stages.write_orders)(run)
+    return run
+
+
+def fill_book(home, start=FIRST, end=LAST):
+    """What a backfill stores, without the seconds that Dagster takes."""
+    run = analysed(Run(home, start, end))
+    stages.write_orders(run)
     close_backfill(run)
     return run.book
+
+
+def decide_book(home, day):
+    run = analysed(Run(home, day, day, live=True))
+    decide_live(run)
+    return run.book
+
+
+def profits(page):
+    """Total, realised and unrealised."""
+    return re.findall(r"(?:Total P&L|ealised) (\S+)", page)
 
 
 def client_of(folder):
     return TestClient(dashboard(folder, "http://127.0.0.1:3000"), base_url="http://127.0.0.1")
 
 
+class Reader:
+    """Call it for the text of a page."""
+
+    def __init__(self, folder):
+        self.client = client_of(folder)
+
+    def __call__(self, address, status=200):
+        return self.text(self.raw(address, status))
+
+    def raw(self, address, status=200):
+        reply = self.client.get(address)
+        assert reply.status_code == status, reply.text
+        return reply.text
+
+    @staticmethod
+    def text(page):
+        return " ".join(html.unescape(re.sub(r"<script.*?</script>|<[^>]+>", " ", page, flags=re.S)).split())
+
+
 @pytest.fixture
 def read(home):
-    """The text of a page of the home's dashboard."""
-    client = client_of(home.path)
-
-    def text_of(address, status=200):
-        reply = client.get(address)
-        assert reply.status_code == status, reply.text
-        return " ".join(html.unescape(re.sub(r"<script.*?</script>|<[^>]+>", " ", reply.text, flags=re.S)).split())
-
-    return text_of
+    return Reader(home.path)

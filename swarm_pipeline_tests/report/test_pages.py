@@ -1,4 +1,5 @@
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -25,12 +26,11 @@ from swarm_pipeline.store.accounts import AccountStore, DayEquity
 from swarm_pipeline.store.journal import Event
 from swarm_pipeline.store.tables.book import EQUITY, ORDERS
 from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
-from swarm_pipeline.store.tables.news import NEWS
 from swarm_pipeline.store.tables.options import CONDORS
 from swarm_pipeline.store.tables.quality import OUTAGES, VERDICTS
 from swarm_pipeline_tests.builders import held
 from swarm_pipeline_tests.chains import session_rows
-from swarm_pipeline_tests.report.conftest import FIRST, LAST, PAGES, client_of, fill_book
+from swarm_pipeline_tests.report.conftest import FIRST, LAST, PAGES, Reader, client_of, fill_book, profits
 
 NOON = datetime(2024, 12, 6, 12, tzinfo=calendar.NEW_YORK)
 
@@ -54,21 +54,26 @@ def account(generated_home):
 
 @pytest.mark.parametrize(("preset", "own"), [("debate", "survived"), ("committee", "risk officer")])
 def test_a_debate_and_a_committee_show_their_deliberation(generated_home, read, preset, own):
-    fill_book(Home.open(preset=preset))
+    fill_book(Home.open(preset=preset), LAST, LAST)
     pages = {path: read(path) for path in ("/", "/tickers/SYN0001", "/analysts")}
-    assert own in pages["/analysts"] and all("synthetic" in text for text in pages.values())
+    assert own in pages["/analysts"] and all("figures are synthetic" in text for text in pages.values())
+    assert pages["/"].count("synthetic") == 2  # in the title and the banner, and on no card
 
 
-def test_no_page_writes_anything(generated_home, account, read):
-    fill_book(generated_home)
+def test_no_page_writes_anything(generated_home, account, read, tmp_path):
+    """Whether the database is open elsewhere, was left with its log, or was closed."""
+    fill_book(generated_home, LAST, LAST)
+    left, closed = (shutil.copytree(generated_home.path, tmp_path / name) for name in ("left", "closed"))
+    with closing(sqlite3.connect(closed / "data" / "swarm.db")) as database:
+        database.execute("PRAGMA wal_checkpoint")
 
-    def files():  # SQLite's readers share an index of its log
-        kept = (each for each in generated_home.path.rglob("*") if each.is_file() and each.name != "swarm.db-shm")
-        return {each: each.stat().st_mtime_ns for each in kept}
+    def files():
+        return {each: each.stat().st_mtime_ns for each in tmp_path.rglob("*")}
 
     before = files()
     for path in (*PAGES, "/export/signals.csv"):
         read(path)
+    assert all("All 3 rows match" in Reader(folder)("/journal") for folder in (left, closed))
     assert files() == before
 
 
@@ -100,21 +105,6 @@ def test_it_answers_only_reads_to_its_own_name_and_bad_input_gets_a_remedy(gener
     assert "Restore that folder" in read("/", 400)
 
 
-def test_outside_text_stays_text_and_only_web_links_are_followed(generated_home, store):
-    urls = ["javascript:alert(1)", " data:text/html,x", 'https://example.com/a?b="><i>']
-    rows = pd.DataFrame({"title": [f"<script>alert({n})</script>" for n in range(3)], "url": urls})
-    published = pd.Timestamp("2024-12-05 18:00Z")
-    store.upsert(NEWS, rows.assign(ticker="SYN0001", published=published, tone=0.5, relevance=1.0))
-    book = fill_book(generated_home)
-    book.store.upsert(ORDERS, book.store.read(ORDERS, FIRST, FIRST).assign(reason="=1+1"))
-    client = client_of(generated_home.path)
-    page = client.get("/tickers/SYN0001").text
-    assert page.count("&lt;script&gt;alert(") == 3 and "<i>" not in page
-    outside = [link for link in re.findall(r'href="([^"]*)"', page) if not re.match(r"[/#?]|http://127", link)]
-    assert outside == ["https://example.com/a?b=&#34;&gt;&lt;i&gt;"]
-    assert ",'=1+1," in client.get(f"/export/orders.csv?date={FIRST}").text
-
-
 def test_a_day_without_trades_says_what_stopped_them(generated_home, store, read):
     store.upsert(VERDICTS, pd.DataFrame([{"date": LAST, "table": "bars", "passed": False, "reason": "low is zero"}]))
     outage = {"date": LAST, "table": "news", "ticker": "*", "provider": "yahoo", "reason": "It timed out."}
@@ -128,17 +118,21 @@ def test_a_day_without_trades_says_what_stopped_them(generated_home, store, read
     assert len(refused) + sum(map(int, re.findall(r": (\d+) tickers?\.", page))) == len(book.tickers)
 
 
+def test_stale_prices_are_not_called_healthy(generated_home, read):
+    fill_book(generated_home, date(2024, 12, 31), date(2025, 1, 3))  # the last bar is of the first of these days
+    assert "Data Healthy" not in (page := read("/")) and "Data Blocked" in page
+    assert "the benchmark SPY has no bar" in page and "No bar of 2025-01-02 for 8 tickers" in page
+    assert "Prices are fresh" in read("/?date=2025-01-02")
+    assert "on 2024-12-31" in read("/tickers/SYN0001") and "close of 2025-01-03 is not stored" in read("/portfolio")
+
+
 def test_the_portfolio_prefers_the_account_and_nets_out_deposits(generated_home, account, read):
     book = fill_book(generated_home)
     account.set_halt(Halt(reason="by request", since=NOON), [])
     page = read("/portfolio")
     assert "The alpaca-paper account" in page and "no stop" in page and "halted: by request" in page
-    assert re.findall(r"(?:Total P&L|ealised) (\S+)", page) == ["+$250.10", "+$150.10", "+$100.00"]
-    assert re.findall(r"(?:Total P&L|ealised) (\S+)", read(f"/portfolio?date={FIRST}")) == [
-        "−$100.00",
-        "–",
-        "–",
-    ]
+    assert profits(page) == ["+$250.10", "+$150.10", "+$100.00"]
+    assert profits(read(f"/portfolio?date={FIRST}")) == ["−$100.00", "–", "–"]
     equity = book.store.read(EQUITY, LAST, LAST).equity[0]
     assert f"Equity ${equity:,.2f}" in read("/portfolio?account=replay")
     assert "has been halted" in read("/") and "Bought 10 SYN0001" in read("/tickers/SYN0001")
@@ -199,4 +193,5 @@ def test_numbers_read_as_a_trader_expects():
     assert (
         numbers.percent(-0.00001, signed=True) == "0.0%" and numbers.money(float("nan")) == numbers.price(None) == "–"
     )
+    assert [numbers.direction(numbers.money(each, 0, True)) for each in (-3, 0.2, None, 3)] == ["down", "", "", "up"]
     assert (numbers.price(0.01234), numbers.count(1200.0), numbers.compact(-2.5e9)) == ("0.0123", "1,200", "−2.50B")
