@@ -1,25 +1,34 @@
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from datetime import date, datetime
+from pathlib import Path
 
 import dagster as dg
 import pandas as pd
 import pytest
 
 from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.defs import assemble
+from swarm_pipeline.defs import assemble, launch
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.execution.alpaca import api
+from swarm_pipeline.operations import live
 from swarm_pipeline.operations.routines import routines
 from swarm_pipeline.operations.trading import account_store
+from swarm_pipeline.research import stages
+from swarm_pipeline.research.memory.experience import journalled
+from swarm_pipeline.research.run import Run
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.book import ORDERS
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import VERDICTS
-from swarm_pipeline_tests.execution.desk import point_at
+from swarm_pipeline_tests.execution.desk import Desk, point_at
 from swarm_pipeline_tests.stand_ins.alpaca_data import KEYS
 from swarm_pipeline_tests.stand_ins.alpaca_trading import AlpacaTrading
 from swarm_pipeline_tests.stand_ins.server import StandIn
@@ -81,6 +90,73 @@ def test_execution_reads_the_verdicts_itself(alpaca, swarm, generated_home):
     failed = {"date": DAY, "table": "news", "passed": False, "reason": "a test"}
     Store(generated_home.data).upsert(VERDICTS, pd.DataFrame([failed]))
     assert "the news table failed its checks" in swarm("run", "--execute") and not alpaca.writes()
+
+
+def decided_while_short(alpaca, **options):
+    with (Home.open().path / "swarm.toml").open("a") as settings:
+        settings.write("[limits]\nmax_entries_per_day = 20\n")
+    home = Home.open()
+    shorts = Desk(alpaca.prices).send(*(f"short 5 {each}" for each in home.settings.tickers), label="x", **options)
+    assert {each.status for each in shorts} == {"sent"}
+    run = Run(home, DAY, DAY, live=True)
+    Store(home.data).upsert(VERDICTS, pd.DataFrame([{"date": DAY, "table": "bars", "passed": True}]))
+    for analyst in run.roster:
+        stages.write_signals(run, analyst)
+    stages.write_consensus(run)
+    live.decide_live(run)
+    return home, run
+
+
+def test_the_mornings_decision_leaves_day_trades_alone(alpaca):
+    home, run = decided_while_short(alpaca, preset="day", day_trade=True)
+    assert run.book.store.read(ORDERS).empty and not account_store(home).state().plans[run.book.name].stops
+
+
+def test_a_damaged_table_blocks_no_decided_exit(alpaca):
+    home, run = decided_while_short(alpaca)
+    for file in (home.data / "verdicts").rglob("*.parquet"):
+        file.write_text("damaged")
+    outcomes = live.execute(home, run.book, DAY)
+    assert {(each.action.is_entry, each.status) for each in outcomes} == {(False, "sent"), (True, "refused")}
+
+
+def test_an_exit_that_the_broker_turns_down_is_tried_again(alpaca):
+    home, run = decided_while_short(alpaca)
+    alpaca.mishaps.append("reject")
+    first = live.execute(home, run.book, DAY, scheduled=True)[0]
+    assert first.rules == ("broker",) and not account_store(home).state().plans[run.book.name].finished
+    assert (first.ticker, "cover", first.quantity, "sent") in [each[:4] for each in live.execute(home, run.book, DAY)]
+
+
+def test_a_failed_analysis_is_alerted_and_becomes_a_lesson(alpaca, swarm, monkeypatch):
+    def fail(_):
+        raise SwarmError(f"no answer for {KEYS['ALPACA_SECRET_KEY']}")
+
+    @dg.op
+    def step():
+        fail(None)
+
+    job = dg.GraphDefinition("analysis", node_defs=[step]).to_job()
+    with Inbox() as inbox, dg.DagsterInstance.ephemeral() as instance:
+        monkeypatch.setenv("SWARM_ALERT_URLS", inbox.url.replace("http", "json"))
+        result = job.execute_in_process(instance=instance, raise_on_error=False)
+        context = dg.build_run_status_sensor_context("", result.get_run_failure_event(), instance, result.dagster_run)
+        assemble(Home.open()).resolve_sensor_def("failure_alert")(context.for_run_failure())
+        monkeypatch.setattr(launch, "analyse", fail)
+        swarm("run", "--execute", status=1)
+    alerts = [request.json() for request in inbox.requests]
+    assert [each["title"] for each in alerts] == ["swarm: the analysis run failed"] * 2
+    texts = [each["message"] for each in alerts] + [each.text for each in journalled(Home.open())]
+    assert len(texts) == 4 and all(each.endswith("no answer for [secret]") for each in texts)
+
+
+def test_the_manuals_unit_is_one_that_systemd_takes(tmp_path):
+    if not shutil.which("systemd-analyze"):
+        pytest.skip("systemd is not installed")
+    unit = re.search(r"```ini\n(.*?)```", (Path(__file__).parents[2] / "docs/operations.md").read_text(), re.S)[1]
+    (tmp_path / "swarm.service").write_text(unit.replace("%h/swarm-pipeline/.venv", sys.prefix))
+    said = subprocess.run(["systemd-analyze", "verify", tmp_path / "swarm.service"], capture_output=True, text=True)
+    assert said.returncode == 0 and "swarm.service" not in said.stderr, said.stderr
 
 
 def test_orders_by_hand_and_the_drill(alpaca, swarm):
