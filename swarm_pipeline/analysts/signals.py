@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core.calendar import Days
-from swarm_pipeline.market.cells import cell_rows, to_grid
+from swarm_pipeline.market.cells import cell_rows, places_in, to_grid
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.store.tables.book import STANCES
 
@@ -33,7 +33,7 @@ class Signals:
     @classmethod
     def from_rows(cls, analyst: str, rows: pd.DataFrame, days: Days, tickers: Sequence[str]) -> "Signals":
         """A cell with no stored row counts as failed, so that a half-run swarm cannot make a quorum."""
-        rows = rows.assign(stance=pd.Index(STANCES).get_indexer(rows.stance))
+        rows = rows.assign(stance=places_in(STANCES, rows.stance))
         blanks = {"stance": np.int8(FAILED), "score": np.float32("nan"), "confidence": np.float32(0)}
         stance, score, confidence = to_grid(rows, days, tickers, blanks).values()
         return cls(analyst, stance, score, confidence)

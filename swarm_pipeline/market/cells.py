@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from swarm_pipeline.core.calendar import Days
 from swarm_pipeline.market.feature import Grid
@@ -20,10 +22,17 @@ def cell_rows(days: Days, tickers: Sequence[str], /, **grids: Grid) -> pd.DataFr
     )
 
 
+def places_in(names: Sequence[str], values: pd.Series) -> Grid:
+    """-1 for a value that is not among them. pandas would first make a Python string of each value."""
+    found = pc.index_in(pa.array(values, from_pandas=True).cast(pa.large_string()), pa.array(names, pa.large_string()))
+    places: Grid = found.fill_null(-1).to_numpy()
+    return places
+
+
 def to_grid(rows: pd.DataFrame, days: Days, tickers: Sequence[str], blanks: Mapping[str, Any]) -> dict[str, Grid]:
     """A grid for each column in `blanks`, which gives its type and its value where there is no row."""
     row = pd.DatetimeIndex(days).get_indexer(rows.date)
-    column = pd.Index(tickers).get_indexer(rows.ticker)
+    column = places_in(tickers, rows.ticker)
     inside = (row >= 0) & (column >= 0)
     grids = {name: np.full((len(days), len(tickers)), blank) for name, blank in blanks.items()}
     for name, grid in grids.items():
