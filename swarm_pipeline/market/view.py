@@ -97,9 +97,9 @@ class MarketView:
         needed = columns and list(dict.fromkeys([*table.key, str(table.dated_by), *columns]))
         owner = next((name for name in ("cik", "ticker") if name in table.key), None)
         if owner and not whole:
-            owners, columns = self._places[owner]
+            owners, places = self._places[owner]
             rows = self._store.read_arrow(table, None, self.end, needed, **{owner: set(owners.to_pylist())})
-            rows = _placed(rows, owner, owners, columns)
+            rows = _placed(rows, owner, owners, places)
         else:
             rows = self._store.read_arrow(table, None, self.end, needed)
         row = self._row_of(table.knowable_from(to_frame(rows.select([table.known_from or table.dated_by]))))

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 from swarm_pipeline.core import calendar
@@ -34,12 +34,12 @@ def plan(home: Home, start: date | None = None, end: date | None = None, book: s
         refuse_future(day)
     style = style_of(home.settings)
     span = style.span(Store(home.data), style.universe(home))
+    finished = calendar.shift(calendar.current_day(), -1)  # intraday bars are stored while their day goes on
     if not start:
         start, last = style.usual_days(home)
-        if start > (end := end or last):
+        if start > (end := end or min(last, finished)):
             raise SwarmError(f"The stored days before {start} are warm-up, or have no prices. Give --start.")
-    yesterday = calendar.now().date() - timedelta(days=1)
-    return Run(home, start, end or (span[1] if span and span[1] >= start else yesterday), book)
+    return Run(home, start, end or (min(span[1], finished) if span and span[1] >= start else finished), book)
 
 
 def fetch(run: Run) -> None:

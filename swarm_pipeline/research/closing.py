@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core.calendar import Days
 from swarm_pipeline.research.evaluation.evaluate import evaluate
@@ -35,23 +34,25 @@ def close_backfill(run: Run) -> Evaluation | None:
     log.info("report")
     first, last = days.min().date(), days.max().date()
     whole = run if (first, last) == (run.start, run.end) else Run(run.home, first, last, run.book.name)
-    stored = store.read(SIGNALS, first, last, ["date", "ticker", "analyst", "stance", "score", "confidence"])
-    signals = (Signals.from_rows(name, rows, whole.days, whole.tickers) for name, rows in stored.groupby("analyst"))
+    signals = (stored_signals(whole, analyst.name, whole.view) for analyst in whole.roster)
     trials = record_trials(run.home, [configuration(run.book.spec, first, last)], run.book.name)
     evaluation = evaluate(whole, _replayed(whole), signals, trials)
     if whole is not run:
-        caveats = *_out_of_date(whole, stored), *evaluation.summary.caveats
+        caveats = *_out_of_date(whole), *evaluation.summary.caveats
         evaluation = replace(evaluation, summary=evaluation.summary.model_copy(update={"caveats": caveats}))
     write_evaluation(evaluation, report_folder(run.book))
     return evaluation
 
 
-def _out_of_date(whole: Run, stored: pd.DataFrame) -> Iterator[Caveat]:
+def _out_of_date(whole: Run) -> Iterator[Caveat]:
     """Why a book that was built in pieces may differ from a backtest of its days."""
-    if missing := len(whole.days) - stored.date.nunique():
+    decided = np.unique(
+        whole.book.store.read(CONSENSUS, whole.start, whole.end, ["date"]).date.to_numpy(whole.days.dtype)
+    )
+    if missing := len(whole.days) - len(decided):
         text = f"{missing:,} of these days have not been backfilled, so only stops and targets acted on them."
         yield Caveat(kind="undecided_days", text=text)
-    if len(stale := _stale_days(whole, stored)):
+    if len(stale := _stale_days(whole, decided)):
         text = (
             f"The data has changed since the signals of {len(stale):,} of these days were made. "
             f"Backfill from {stale[0]} to {stale[-1]} again."
@@ -59,16 +60,16 @@ def _out_of_date(whole: Run, stored: pd.DataFrame) -> Iterator[Caveat]:
         yield Caveat(kind="stale_days", text=text)
 
 
-def _stale_days(whole: Run, stored: pd.DataFrame) -> Days:
+def _stale_days(whole: Run, decided: Days) -> Days:
     """Found by working the signals out again, which with a model would cost money and so is not done."""
     cited = whole.book.store.read(SIGNALS, whole.start, whole.end, ["provenance"]).provenance.dropna().unique()
     if whole.home.settings.llm.in_use or all(_is_current(whole, each) for each in cited):
         return whole.days[:0]
     differs = np.zeros(len(whole.days), bool)
     for now in roster_signals(whole):
-        then = Signals.from_rows(now.analyst, stored[stored.analyst == now.analyst], whole.days, whole.tickers)
+        then = stored_signals(whole, now.analyst, whole.view)
         differs |= ~np.isclose(now.score, then.score, rtol=0, atol=1e-6, equal_nan=True).all(axis=1)
-    replayed = np.setdiff1d(stored.date.to_numpy("datetime64[D]"), np.array(whole.book.frozen_days(), "datetime64[D]"))
+    replayed = np.setdiff1d(decided, np.array(whole.book.frozen_days(), "datetime64[D]"))
     return np.intersect1d(whole.days[differs], replayed)
 
 

@@ -152,3 +152,10 @@ def test_real_minute_bars(real_data, swarm, tmp_path):
     assert len(pd.read_csv(tmp_path / "out/day_trades.csv")) > 5
     assert rebuilding_error(tmp_path / "out", pd.DataFrame()) < 0.01
     assert swarm("audit", "--preset", "day", "--days", 2, "--json")["passed"]
+
+
+@pytest.mark.parametrize(("now", "last"), [("12:00", EVE), ("16:00", DAY)])
+def test_a_backtest_leaves_out_a_day_that_is_still_trading(store, set_clock, now, last):
+    store.upsert(INTRADAY_BARS, pd.concat([session_rows(EVE, "A", RISING), session_rows(DAY, "A", RISING[:30])]))
+    set_clock(f"{DAY} {now}")
+    assert backtest.plan(Home.open(preset="day"), EVE).end == last
