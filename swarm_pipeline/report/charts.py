@@ -30,7 +30,7 @@ def line(name: str, days: pd.Series, values: pd.Series, place: int = 0, **more: 
 
 
 def marks(name: str, days: pd.Series, values: pd.Series, notes: Iterable[str], symbol: str, colour: str) -> Trace:
-    marker = {"symbol": symbol, "size": 12, "color": f"--{colour}", "line": {"color": "--card", "width": 2}}
+    marker = {"symbol": symbol, "size": 15, "color": f"--{colour}", "line": {"color": "--card", "width": 1.5}}
     return line(name, days, values, mode="markers", marker=marker, text=list(map(text, notes)))
 
 

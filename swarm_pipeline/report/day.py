@@ -6,10 +6,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.settings.presets import PRESETS
 from swarm_pipeline.report.numbers import plural
 from swarm_pipeline.store.books import Book
-from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, SIGNALS, STANCES
+from swarm_pipeline.store.tables.book import CONSENSUS, DECISIONS, ORDERS, POSITIONS, SIGNALS, STANCES
 from swarm_pipeline.store.tables.deliberation import ALLOCATIONS, DEBATE_ROUNDS
 
 
@@ -65,10 +66,17 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
     decisions = book.store.read(ALLOCATIONS, day, day, ["ticker", "decision"]).set_index("ticker").decision
     verdicts = unasked.ticker.map(decisions).where(lambda decided: decided.isin(["hold", "failed"]), unasked["view"])
     settings, debated = book.settings, book.store.version(DEBATE_ROUNDS) is not None
-    held = "already held at about the target size" + (", or queued behind the refused orders" if len(orders) else "")
+    held = "already held at about the target size"
+    if len(orders) and mode_of(book, day) == "live":  # the book does not keep an account's holdings
+        held += ", or queued behind the refused orders"
+    elif len(orders):
+        eve = calendar.shift(day, -1)
+        wanted = verdicts.isin(["bullish", *["bearish"] * settings.limits.allow_shorts])
+        verdicts = verdicts.mask(wanted & ~unasked.ticker.isin(book.store.read(POSITIONS, eve, eve).ticker), "queued")
     causes = {
         "bullish": f"Bullish, but {held}",
         "bearish": f"Bearish, but {held if settings.limits.allow_shorts else 'shorts are off'}",
+        "queued": "Wanted, but behind stronger views that the gate refused",
         "open": f"The vote is for a condor, but the most allowed, {settings.condor.max_open}, is already open",
         "wait": f"The vote is under the {settings.condor.threshold:.2f} that a condor needs",
         "hold": "The committee's manager chose to hold",

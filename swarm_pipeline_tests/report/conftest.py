@@ -10,6 +10,10 @@ from swarm_pipeline.report.server import dashboard
 from swarm_pipeline.research import stages
 from swarm_pipeline.research.closing import close_backfill
 from swarm_pipeline.research.run import Run
+from swarm_pipeline_tests.execution.desk import alpaca  # noqa: F401
+from swarm_pipeline_tests.execution.test_day_mode import morning  # noqa: F401
+from swarm_pipeline_tests.execution.venues import own_venue  # noqa: F401
+from swarm_pipeline_tests.stand_ins.openai import model_server  # noqa: F401
 
 PAGES = ("/", "/portfolio", "/tickers", "/tickers/SYN0001", "/analysts", "/research", "/journal")
 FIRST, LAST = date(2024, 12, 2), date(2024, 12, 6)

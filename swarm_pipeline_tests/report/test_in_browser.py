@@ -2,14 +2,19 @@ import json
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+import uvicorn
 
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.report.document import write_report
+from swarm_pipeline.report.server import dashboard
 from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
 from swarm_pipeline.store.books import stored_book
 from swarm_pipeline.store.delta import Store
@@ -17,7 +22,7 @@ from swarm_pipeline.store.tables.book import ORDERS
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 from swarm_pipeline_tests.browser import serving
-from swarm_pipeline_tests.report.conftest import PAGES
+from swarm_pipeline_tests.report.conftest import PAGES, Reader
 
 
 @pytest.fixture(scope="module")
@@ -40,15 +45,35 @@ def address(browser, demo_home):
         yield found
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all the tests, since each new one costs a process and compiles Plotly again."""
+    with browser.new_context(viewport={"width": 375, "height": 800}) as context:
+        page, faults = context.new_page(), []
+        page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
+        yield page, faults
+
+
 @pytest.fixture
-def watched(page):
+def watched(tab):
     """A page that fails its test on any console error, or any request that leaves this machine."""
-    faults = []
-    page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
+    page, faults = tab
+    faults.clear()
     yield page
     assert not faults
+
+
+@contextmanager
+def served_here(folder):
+    server = uvicorn.Server(uvicorn.Config(dashboard(folder, "http://127.0.0.1:3000"), log_config=None, ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
+        threads.submit(server.run, [listener])
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
 
 
 def test_the_demo_keeps_to_its_own_home_and_prints_a_command_that_works(demo, swarm):
@@ -62,7 +87,6 @@ def test_the_demo_keeps_to_its_own_home_and_prints_a_command_that_works(demo, sw
 
 
 def test_every_page_of_the_demo_draws_and_fits_a_phone(watched, address):
-    watched.set_viewport_size({"width": 375, "height": 800})
     drawn = 0
     for path in PAGES:
         assert watched.goto(address + path).status == 200
@@ -74,7 +98,7 @@ def test_every_page_of_the_demo_draws_and_fits_a_phone(watched, address):
 
 
 def test_every_page_of_an_empty_home_says_what_to_run(watched, tmp_path):
-    with serving("dashboard", tmp_path) as address:
+    with served_here(tmp_path) as address:
         for path in PAGES:
             assert watched.goto(address + path).status == 200
             assert watched.locator("main code").first.inner_text().startswith("swarm ")
@@ -102,21 +126,22 @@ def test_an_order_is_followed_to_its_filing_by_keyboard(watched, address, demo_h
     assert "09:25 ET on 2024-06-07" in watched.inner_text("main")
 
 
-def test_the_report_is_one_file_that_follows_the_colour_scheme(watched, demo_home):
-    report = report_folder(stored_book(demo_home)) / "report.html"
-    watched.goto(report.as_uri())
-    verdict = json.loads(report.with_name("summary.json").read_text())["reason"]
-    assert verdict in watched.locator(".card").first.inner_text() and report.stat().st_size < 10e6
+def test_the_report_is_one_file_that_follows_the_colour_scheme_and_keeps_text_as_text(watched, demo_home, tmp_path):
+    folder, name = report_folder(stored_book(demo_home)), '<a href="https://example.com">x</a></script><b>%{y}&lt;'
+    verdict = json.loads((folder / "summary.json").read_text())["reason"]
+    assert verdict in Reader.text((folder / "report.html").read_text()[:200_000])
+    assert (folder / "report.html").stat().st_size < 10e6
+
+    evaluation = read_evaluation(folder)
+    index = evaluation.summary.index.model_copy(update={"name": name})
+    renamed = replace(evaluation, summary=evaluation.summary.model_copy(update={"index": index}))
+    watched.goto(write_report(renamed, tmp_path).as_uri())
+    assert verdict in watched.locator(".card").first.inner_text()
+    watched.locator(".chart .nsewdrag").first.hover(force=True)
+    assert name in watched.locator(".hoverlayer .legendtext").last.text_content()
+    assert watched.locator(".infolayer .legendtext").last.text_content() == name and not watched.locator("a").count()
+
     stroke = "document.querySelector('.chart .js-line').style.stroke"
     light = watched.evaluate(stroke)
     watched.emulate_media(color_scheme="dark")
     watched.wait_for_function(f"(light) => {stroke} !== light", arg=light)
-
-
-def test_outside_text_stays_text_in_a_chart(watched, demo_home, tmp_path):
-    name = '<a href="https://example.com">x</a></script><b>'
-    evaluation = read_evaluation(report_folder(stored_book(demo_home)))
-    index = evaluation.summary.index.model_copy(update={"name": name})
-    renamed = replace(evaluation, summary=evaluation.summary.model_copy(update={"index": index}))
-    watched.goto(write_report(renamed, tmp_path).as_uri())
-    assert watched.locator(".legendtext").last.text_content() == name and not watched.locator("a").count()

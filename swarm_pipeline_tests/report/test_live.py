@@ -16,10 +16,8 @@ from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.store.tables.quality import VERDICTS
-from swarm_pipeline_tests.execution.desk import Desk, alpaca  # noqa: F401
+from swarm_pipeline_tests.execution.desk import Desk
 from swarm_pipeline_tests.execution.test_condors import quotes
-from swarm_pipeline_tests.execution.test_day_mode import morning  # noqa: F401
-from swarm_pipeline_tests.execution.venues import own_venue  # noqa: F401
 from swarm_pipeline_tests.report.conftest import FIRST, LAST, PAGES, analysed, decide_book, fill_book, profits
 
 
@@ -67,7 +65,7 @@ def test_a_sent_order_is_told_as_it_was_after_a_revision_a_backfill_and_maintena
     assert "Account's stop" in read.raw(f"/tickers/{ticker}?date={FIRST}").replace("\\u0027", "'")
 
 
-def test_an_accounts_days_show_what_was_held_then_and_profit_net_of_deposits(alpaca, swarm, read):  # noqa: F811
+def test_an_accounts_days_show_what_was_held_then_and_profit_net_of_deposits(alpaca, swarm, read):
     desk, opening_day = Desk(alpaca.prices), alpaca.now.date()
     desk.send("buy 50 A", "short 40 B")
     alpaca.move(A=102.0, B=49.0)
@@ -79,6 +77,7 @@ def test_an_accounts_days_show_what_was_held_then_and_profit_net_of_deposits(alp
     desk.watch()
     now, then = read("/portfolio"), read(f"/portfolio?date={opening_day}")
     assert profits(now) == ["+$110.00", "+$150.00", "−$40.00"] and "on $105,000 paid in" in now
+    assert "On the day −$30.00" in now
     assert profits(then) == ["+$140.00", "$0.00", "+$140.00"]
     assert "A +$100.00 +2.0%" in then and "B short +$40.00 +2.0%" in then and "A +$" not in now
     assert "Sold 50 A at 103" in swarm("explain", "a")  # though no book has analysed it
@@ -91,12 +90,16 @@ def test_a_simulated_fill_is_followed_to_a_later_day(generated_home, store, set_
     with session_for(generated_home) as session:
         session.look()
     assert [each["kind"] for each in swarm("explain", ticker, "--json")["journal"]] == ["order", "fill"]
+    assert re.findall(r"date=([\d-]+)\" aria-label", read.raw("/portfolio?date=2024-12-04")) == [
+        "2024-12-03",
+        "2024-12-05",
+    ]
     assert "Working orders" in read(f"/portfolio?date={FIRST}")
     unseen = read(f"/portfolio?date={LAST}")
     assert "was not looked at" in unseen and profits(unseen)[1:] == ["–", "–"]
 
 
-def test_a_live_day_trade_is_explained_by_the_bars_of_its_moment(own_venue, morning, store, swarm, read):  # noqa: F811
+def test_a_live_day_trade_is_explained_by_the_bars_of_its_moment(own_venue, morning, store, swarm, read):
     day = date(2024, 11, 27)
     analysed(Run(Home.open(), day, day, live=True))
     decide = morning(own_venue, str(day))
@@ -112,7 +115,7 @@ def test_a_live_day_trade_is_explained_by_the_bars_of_its_moment(own_venue, morn
     assert reading["reason"] in pages["/tickers/SYN0001"] and "BBB short" in pages["/portfolio"]
 
 
-def test_a_live_condor_is_shown_at_the_brokers_marks(generated_home, store, own_venue, read):  # noqa: F811
+def test_a_live_condor_is_shown_at_the_brokers_marks(generated_home, store, own_venue, read):
     own_venue.quote_options(quotes())
     trade(Home.open(preset="condor", analysts="technical", condor={"skip_vote": True}), store, date(2024, 11, 27))
     pages = {path: read(path.replace("SYN0001", "SPY")) for path in PAGES}

@@ -18,7 +18,6 @@ from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.filings import FILING_SECTIONS
 from swarm_pipeline.store.tables.news import NEWS
 from swarm_pipeline_tests.report.conftest import LAST, PAGES, fill_book
-from swarm_pipeline_tests.stand_ins.openai import model_server  # noqa: F401
 from swarm_pipeline_tests.stand_ins.opinions import opinionated
 
 MARKUP = '"></script><img src=x onerror=alert(one)>{{ visit }}[/bold][link=x]:smile:'
@@ -80,7 +79,7 @@ def test_records_names_and_the_journal_stay_text(generated_home, store, swarm, r
     ],
 )
 @pytest.mark.usefixtures("generated_home")
-def test_every_exact_prompt_and_answer_is_shown_as_text(preset, purposes, own_word, model_server, swarm, read):  # noqa: F811
+def test_every_exact_prompt_and_answer_is_shown_as_text(preset, purposes, own_word, model_server, swarm, read):
     def respond(*question):
         answer = opinionated(*question)
         for part in (answer, *answer.get("scores", ()), *answer.get("picks", ())):

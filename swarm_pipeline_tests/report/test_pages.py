@@ -19,12 +19,13 @@ from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.money import BrokerBalance
 from swarm_pipeline.core.options import Contract
 from swarm_pipeline.report import numbers
+from swarm_pipeline.report.day import obstacles
 from swarm_pipeline.report.pages.visit import Visit
 from swarm_pipeline.report.standing import Profit
 from swarm_pipeline.store.account_state import CondorLot, Halt, Snapshot, State
 from swarm_pipeline.store.accounts import AccountStore, DayEquity
 from swarm_pipeline.store.journal import Event
-from swarm_pipeline.store.tables.book import EQUITY, ORDERS
+from swarm_pipeline.store.tables.book import EQUITY, ORDERS, POSITIONS
 from swarm_pipeline.store.tables.intraday import INTRADAY_BARS
 from swarm_pipeline.store.tables.options import CONDORS
 from swarm_pipeline.store.tables.quality import OUTAGES, VERDICTS
@@ -116,6 +117,16 @@ def test_a_day_without_trades_says_what_stopped_them(generated_home, store, read
     assert len(refused) and all(ticker in page.split("The gate refused")[1] for ticker in refused.ticker[:1])
     assert "failed its checks (low is zero)" in page
     assert len(refused) + sum(map(int, re.findall(r": (\d+) tickers?\.", page))) == len(book.tickers)
+
+
+def test_a_view_without_an_order_is_said_to_be_held_or_queued(generated_home):
+    book = fill_book(generated_home, date(2024, 12, 5), LAST)
+    votes = pd.DataFrame({"ticker": [book.store.read(POSITIONS).ticker[0], "A", "B", "C"], "view": "bullish"})
+    assert list(obstacles(book, LAST, votes, pd.DataFrame({"ticker": ["A"], "reason": ["no room"]}))) == [
+        "The gate refused A: no room.",
+        "Bullish, but already held at about the target size: 1 ticker.",
+        "Wanted, but behind stronger views that the gate refused: 2 tickers.",
+    ]
 
 
 def test_stale_prices_are_not_called_healthy(generated_home, read):

@@ -13,7 +13,7 @@ from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.report import charts
 from swarm_pipeline.report.accounts import Traded, traded_accounts
 from swarm_pipeline.report.limits import limits_used
-from swarm_pipeline.report.pages.visit import NothingYet, Visit
+from swarm_pipeline.report.pages.visit import NothingYet, Visit, either_side
 from swarm_pipeline.report.standing import Standing, of_account, of_replay
 from swarm_pipeline.research.evaluation.basket import universe_legs
 from swarm_pipeline.research.evaluation.folder import read_evaluation, report_folder
@@ -32,6 +32,7 @@ def portfolio(visit: Visit) -> dict[str, Any]:
     sectors = positions.weight.abs().groupby(positions.sector).sum().sort_values(ascending=False)
     return {
         "name": name,
+        **({} if name == REPLAY else _account_picker(accounts[name], standing)),
         "choices": [*accounts, *([REPLAY] if visit.stored else [])],
         "standing": standing,
         "paid_in": standing.account.equity - float(standing.profit.total),
@@ -56,6 +57,12 @@ def _choose(visit: Visit, accounts: dict[str, Traded]) -> tuple[str, Standing]:
         "No close has been recorded by this day. Replay past days with `swarm backfill --start DAY --end DAY`, "
         "or trade with `swarm run --execute`."
     )
+
+
+def _account_picker(traded: Traded, standing: Standing) -> dict[str, Any]:
+    """An account has days on which its book decided nothing."""
+    day = (standing.seen or standing.history.date.max()).date()
+    return {"picked": day, "neighbours": either_side([each.date for each in traded.store.equity_history()], day)}
 
 
 def _position_rows(visit: Visit, positions: list[Position], equity: float) -> pd.DataFrame:

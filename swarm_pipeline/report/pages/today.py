@@ -45,6 +45,7 @@ def today(visit: Visit) -> dict[str, Any]:
     earlier = book.store.read(ORDERS, day - timedelta(days=60), day - timedelta(days=1), status=["approved"])
     listed = votes[(np.arange(len(votes)) < TICKERS_SHOWN) | votes.ticker.isin(orders.ticker) | ("all" in visit.query)]
     mode, versions = mode_of(book, day), book.versions_behind(signals.provenance.unique())
+    weights = visit.rows(TRACK_RECORD).set_index("analyst").weight.to_dict()
     index = _index_view(visit, versions)
     replayed = () if mode == "live" else (CONDORS, DAY_TRADES)  # a live day's are in the journal
     return {
@@ -67,15 +68,16 @@ def today(visit: Visit) -> dict[str, Any]:
         "moments": _moments(visit) if trades(book, "day") else None,
         "extras": {table: rows for table in replayed if len(rows := visit.rows(table))},
         "votes": listed.sort_values("score", ascending=False, kind="stable"),
-        "weights": visit.rows(TRACK_RECORD).set_index("analyst").weight.to_dict(),
+        "weights": weights,
         "unlisted": len(votes) - len(listed),
-        **_grid(signals, listed.ticker),
+        **_grid(signals, listed.ticker, weights),
     }
 
 
-def _grid(signals: pd.DataFrame, tickers: pd.Series) -> dict[str, Any]:
+def _grid(signals: pd.DataFrame, tickers: pd.Series, weights: dict[str, float]) -> dict[str, Any]:
     """Analysts with nothing to say all day are named under data health instead."""
-    analysts = sorted(signals.analyst[signals.stance != "abstain"].unique())
+    spoke = signals.analyst[signals.stance != "abstain"].value_counts().to_dict()
+    analysts = sorted(spoke, key=lambda name: (-spoke[name] * weights.get(name, 1), name))
     listed = signals[signals.ticker.isin(tickers)]
     places = zip(listed.ticker.tolist(), listed.analyst.tolist(), strict=True)
     opinions = zip(listed.stance.tolist(), listed.score.tolist(), strict=True)

@@ -63,8 +63,7 @@ class Visit:
 
     @property
     def neighbours(self) -> tuple[date | None, date | None]:
-        place = self.days.index(self.shown) if self.shown else -1
-        return self.days[place - 1] if place > 0 else None, next(iter(self.days[place + 1 :]), None)
+        return either_side(self.days, self.shown or date.min)
 
     def rows(self, table: Table) -> pd.DataFrame:
         """The book's, on the day."""
@@ -89,6 +88,11 @@ class Visit:
     def lineage(self) -> str:
         """With the analysts folded into one box, so that the whole graph fits a screen."""
         return f"{self._dagster_url}/asset-groups?expanded=global@global:sources,global@global:decision"
+
+
+def either_side(days: list[date], day: date) -> tuple[date | None, date | None]:
+    earlier, later = (each for each in days if each < day), (each for each in days if each > day)
+    return max(earlier, default=None), min(later, default=None)
 
 
 def _parse_day(text: str | None) -> date | None:

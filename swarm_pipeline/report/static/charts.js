@@ -18,7 +18,9 @@
       annotations: label.text ? [label] : [],
       font: { family: style.fontFamily, size: 12, color: colour("--muted") },
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { color: colour("--text") } },
-      hoverlabel: { bgcolor: colour("--card"), bordercolor: colour("--edge"), font: { color: colour("--text") } },
+      hoverlabel: {
+        bgcolor: colour("--card"), bordercolor: colour("--edge"), font: { color: colour("--text") }, namelength: -1,
+      },
       hovermode: "x unified",
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger has to scroll the page
       margin: { l: 4, r: 4, t: 8, b: 24 },
