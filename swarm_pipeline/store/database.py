@@ -55,7 +55,13 @@ def _file_reader(file: Path) -> sa.Engine:
         logged = file.with_name(f"{file.name}-wal").exists()
         indexed = file.with_name(f"{file.name}-shm").exists()
         untouched = "&immutable=1" if not logged else "&readonly_shm=1" if indexed else ""
-        return sqlite3.connect(f"{file.as_uri()}?mode=ro{untouched}", uri=True)
+        connection = sqlite3.connect(f"{file.as_uri()}?mode=ro{untouched}", uri=True)
+        try:
+            connection.execute("PRAGMA schema_version")
+        except sqlite3.OperationalError:  # a writer opened or closed it just now
+            connection.close()
+            return sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)
+        return connection
 
     return sa.create_engine("sqlite://", creator=open_it, poolclass=sa.NullPool)
 
