@@ -1,17 +1,19 @@
+import io
 import json
 import os
 import re
 import shlex
 import socket
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 import uvicorn
 
+from swarm_pipeline.cli import main
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.report.document import write_report
 from swarm_pipeline.report.server import dashboard
@@ -29,9 +31,12 @@ from swarm_pipeline_tests.report.conftest import PAGES, Reader
 def demo(tmp_path_factory):
     """The folder that `swarm demo` ran in, and what it printed. The user has a model and a broker set."""
     folder = tmp_path_factory.mktemp("user")
-    env = os.environ | {"SWARM_LLM_MODEL": "mine", "SWARM_BROKER": "alpaca", "PATH": "/usr/bin:/bin"}
-    command = [sys.executable, "-m", "swarm_pipeline", "demo"]
-    return folder, subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=True).stdout
+    env = {"SWARM_LLM_MODEL": "mine", "SWARM_BROKER": "alpaca", "PATH": "/usr/bin:/bin"}
+    with patch.dict(os.environ, env), patch("sys.argv", ["swarm", "demo"]), chdir(folder):
+        with redirect_stdout(io.StringIO()) as printed, pytest.raises(SystemExit) as stopped:
+            main()
+        assert not stopped.value.code
+    return folder, printed.getvalue()
 
 
 @pytest.fixture(scope="module")
