@@ -1,5 +1,6 @@
 """Schedules start the routines. Sensors, on the broker's clock, follow the morning through and keep a monitor alive."""
 
+import re
 from datetime import date, timedelta
 
 import dagster as dg
@@ -20,6 +21,7 @@ DAY_TAG = "swarm/day"
 GRACE = timedelta(minutes=2)  # for a schedule to fire, or a run to start, before a sensor steps in
 RETRY = timedelta(minutes=5)
 ANALYSIS_ATTEMPTS = 3
+_OWN_ERROR = re.compile(r"^swarm_pipeline\.[\w.]+: ")  # its message is whole without its class
 _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
 
 
@@ -131,7 +133,7 @@ def definitions(home: Home) -> dg.Definitions:
     def failure_alert(context: dg.RunFailureSensorContext) -> None:
         """Journals each run that fails, and sends an alert."""
         errors = [event.step_failure_data.error for event in context.get_step_failure_events()]
-        causes = [(error.cause or error).message.strip() for error in errors if error]
+        causes = [_OWN_ERROR.sub("", (error.cause or error).message.strip()) for error in errors if error]
         report_failure(home, context.dagster_run.job_name, causes or [str(context.failure_event.message)])
 
     schedules = [schedule_of(home, each) for each in routines(home) if each.work or each.name == ANALYSIS]

@@ -20,7 +20,7 @@ def storable(text: str) -> str:
 class OutsideText(sa.TypeDecorator[str]):
     impl, cache_ok = sa.Text, True
 
-    def bind_processor(self, _: sa.Dialect) -> Callable[[str | None], str | None]:  # type: ignore[override]
+    def bind_processor(self, _: sa.Dialect) -> Callable[[str | None], str | None]:
         return lambda text: text and storable(text)
 
 

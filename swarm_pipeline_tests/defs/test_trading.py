@@ -147,7 +147,7 @@ def test_a_failed_analysis_is_alerted_and_becomes_a_lesson(alpaca, swarm, monkey
     alerts = [request.json() for request in inbox.requests]
     assert [each["title"] for each in alerts] == ["swarm: the analysis run failed"] * 2
     texts = [each["message"] for each in alerts] + [each.text for each in journalled(Home.open())]
-    assert len(texts) == 4 and all(each.endswith("no answer for [secret]") for each in texts)
+    assert len(texts) == 4 and all(each.split(" failed: ")[-1] == "no answer for [secret]" for each in texts)
 
 
 def test_the_manuals_unit_is_one_that_systemd_takes(tmp_path):

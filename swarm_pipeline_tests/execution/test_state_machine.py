@@ -1,6 +1,7 @@
 """Orders, faults, crashes, the market and the user, in any sequence. The broker's own books are the judge."""
 
 import os
+import sys
 from collections import Counter
 from contextlib import suppress
 
@@ -47,6 +48,7 @@ TROUBLE = st.tuples(
     st.sampled_from([0, 0, 0.1, 0.4]),  # the share of requests and replies that are lost
     st.sampled_from(range(-10, 45)),  # the request after which the process dies
 )
+RUNS = st.lists(TROUBLE, min_size=1, max_size=2)  # of one decision, back to back
 
 
 class Trading(RuleBasedStateMachine):
@@ -60,6 +62,13 @@ class Trading(RuleBasedStateMachine):
 
     def ours(self, symbol):
         return self.alpaca.held.get(symbol, 0) - self.users[symbol]
+
+    def staying(self, symbol):
+        """Ours, less what a working market order is closing."""
+        leaving = [each for each in self.alpaca._working(symbol) if each["type"] == "market"]
+        return self.ours(symbol) + sum(
+            (1 if o["side"] == "buy" else -1) * (o["qty"] - o["filled_qty"]) for o in leaving
+        )
 
     def sent(self):
         return [each for each in self.alpaca.orders if each["client_order_id"].startswith(OURS)]
@@ -80,19 +89,20 @@ class Trading(RuleBasedStateMachine):
             self.at_rest = "reject" not in mishaps
         self.alpaca.mishaps = []
 
-    @initialize(users=st.sampled_from([0, 7]), first=st.sampled_from([Action.BUY, Action.SHORT]), trouble=TROUBLE)
-    def begin(self, users, first, trouble):
+    @initialize(users=st.sampled_from([0, 7]), first=st.sampled_from([Action.BUY, Action.SHORT]), runs=RUNS)
+    def begin(self, users, first, runs):
         if users:
             self.users["B"] = users
             self.alpaca.hold("B", users)
-        self.send([Wish("A", first, 40, ""), Wish("B", Action.BUY, 20, "")], trouble)
+        self.send([Wish("A", first, 40, ""), Wish("B", Action.BUY, 20, "")], runs)
 
-    @rule(wishes=WISHES, trouble=TROUBLE)
-    def send(self, wishes, trouble):
+    @rule(wishes=WISHES, runs=RUNS)
+    def send(self, wishes, runs):
         self.wishes = wishes
         for ticker, action, shares, _ in wishes:
             self.wanted |= Counter({f"{self.alpaca.now:%Y%m%d}_{ticker}_{action}_swing": shares})
-        self.take_turn(wishes, trouble)
+        for trouble in runs:
+            self.take_turn(wishes, trouble)
 
     @precondition(lambda self: self.wishes)
     @rule(trouble=TROUBLE)
@@ -130,7 +140,7 @@ class Trading(RuleBasedStateMachine):
         else:
             Records(self.store).halt("a test", "everything" if flatten else None)
             self.take_turn((), trouble)
-            assert not (flatten and self.at_rest and any(map(self.ours, "AB"))), "flatten left shares"
+            assert not (flatten and self.at_rest and any(map(self.staying, "AB"))), "flatten left shares"
 
     def judge_new_orders(self):
         """At the moment that they arrive."""
@@ -157,7 +167,7 @@ class Trading(RuleBasedStateMachine):
         for symbol in "AB":
             ours, covered = self.ours(symbol), self.alpaca.covered(symbol)
             assert min(ours, 0) <= covered <= max(ours, 0), "a stop for shares that are not ours"
-            assert covered == ours or not self.at_rest, "shares without a stop"
+            assert covered == self.staying(symbol) or not self.at_rest, "shares without a stop"
 
     @invariant()
     def what_is_the_users_is_left_alone(self):
@@ -165,6 +175,8 @@ class Trading(RuleBasedStateMachine):
         assert all(order["status"] == "new" for order in self.users_orders)
 
     def teardown(self):
+        if sys.exc_info()[0]:  # the step that failed is what is reported
+            return
         self.alpaca.wait(61)
         self.take_turn()
         self.stops_fit()
