@@ -61,6 +61,8 @@ def _exact_market_cap(view: MarketView) -> Grid:
 
 def _counts_before_splits(filings: pd.DataFrame, splits: pd.DataFrame) -> PerFiling:
     """Each filing's count, on the basis that its ticker had before any stored split."""
+    if splits.empty:
+        return np.asarray(filings.listed_shares)
 
     def rebased(counted_on: pd.Series) -> pd.Series:
         days = pd.DataFrame({"column": filings.column, "date": counted_on.astype(splits.date.dtype)})

@@ -19,7 +19,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.store import delta_upkeep as upkeep
 from swarm_pipeline.store.delta_log import files_between, latest_version
-from swarm_pipeline.store.parquet import dataset_of
+from swarm_pipeline.store.parquet import dataset_of, laid_out
 from swarm_pipeline.store.table import MOMENT, Table, to_frame
 
 log = logging.getLogger(__name__)
@@ -132,7 +132,7 @@ class Store:
     def _commit(self, table: Table, rows: pa.Table, **options: Any) -> None:
         write_deltalake(
             self.folder / table.name,
-            rows,
+            laid_out(rows, table),
             schema_mode="merge",
             configuration=KEEP_HISTORY,
             writer_properties=upkeep.LAYOUT,

@@ -5,6 +5,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.dataset
 import pyarrow.fs
 
@@ -23,6 +25,15 @@ def dataset_of(files: Sequence[str], table: Table, start: date | None, end: date
         )
         fragments = [each.subset(row_group_ids=ids) for each, ids in zip(fragments, wanted, strict=True) if ids]
     return pyarrow.dataset.FileSystemDataset(fragments, table.schema, _FORMAT)
+
+
+def laid_out(rows: Any, table: Table) -> Any:
+    """By year and then ticker, so that a reader of either few days or few tickers skips most row groups."""
+    if not table.read_by_ticker:
+        return rows
+    tickers = pc.unique(rows["ticker"]).sort()
+    keys = pa.table({"year": pc.year(rows[table.dated_by]), "ticker": pc.index_in(rows["ticker"], tickers)})
+    return rows.take(pc.sort_indices(keys, [("year", "ascending"), ("ticker", "ascending")]))
 
 
 @lru_cache(maxsize=512)

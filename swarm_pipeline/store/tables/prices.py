@@ -17,6 +17,7 @@ BARS = Table(
     },
     key=("date", "ticker"),
     dated_by="date",
+    read_by_ticker=True,
     expectations=(
         *map(present, _PRICES),
         positive("low"),
