@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 from exchange_calendars.exchange_calendar_xnys import XNYSExchangeCalendar
 from numpy.typing import NDArray
 
@@ -79,3 +80,12 @@ def current_day() -> date:
     if is_trading_day(today) and moment < market_hours(today)[1]:
         return today
     return shift(today + timedelta(days=1), 0)
+
+
+def local_times(moments: pd.Series) -> pd.Series:
+    """What New York's clocks showed, without the zone."""
+    return moments.dt.tz_convert(NEW_YORK).dt.tz_localize(None)
+
+
+def local_days(moments: pd.Series) -> pd.Series:
+    return local_times(moments).dt.normalize()

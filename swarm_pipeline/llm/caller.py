@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.pacer import pacer_for
 from swarm_pipeline.llm.budget import Budget
 from swarm_pipeline.llm.client import Client, Completion
 from swarm_pipeline.llm.faults import BadAnswer, CutShort, Fault, Outage, Stop
-from swarm_pipeline.llm.pacer import pacer_for
 from swarm_pipeline.llm.prices import price_of
 from swarm_pipeline.llm.question import Question, one_line
 from swarm_pipeline.llm.sharing import share_of

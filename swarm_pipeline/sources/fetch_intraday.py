@@ -67,7 +67,7 @@ def _new(need: Need, rows: pd.DataFrame, start: date, provider: Provider) -> pd.
     stored = need.store.read(
         INTRADAY_BARS, start, need.end, ["date", "time", "ticker", "source"], source=["file", provider]
     )
-    local = rows.start.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
+    local = calendar.local_times(rows.start)
     places = pd.DataFrame({"date": local.dt.normalize(), "time": local.dt.strftime("%H:%M"), "ticker": rows.ticker})
     settled = stored.sort_values(["date", "time"]).loc[lambda bars: bars.duplicated("ticker", keep="last")]
 

@@ -18,7 +18,6 @@ MAX_REPLY_SECONDS = 120.0
 MAX_REPLY_BYTES = 256 * 2**20  # the largest real replies, annual reports with exhibits, are about half of this
 ATTEMPTS = 3
 BACKOFF_SECONDS = 1.0
-MAX_WAIT_SECONDS = 30.0
 FAILURES_BEFORE_GIVING_UP = 10  # attempts in a row
 
 # A break in mid-reply is a ConnectionError too, so only the wording tells them apart: urllib3's, then curl's codes.
@@ -28,13 +27,11 @@ _NEVER_CONNECTED = re.compile(r"Max retries exceeded|curl: \((5|6|7|35|60)\)|Con
 class FetchError(SwarmError):
     """A request that failed. Its message never holds a query string or a header, where keys travel."""
 
-    def __init__(self, message: str, reply: Any = None, *, transient: bool = False) -> None:
+    def __init__(self, message: str, reply: Any = None, *, transient: bool = False, wait: float = 0.0) -> None:
         super().__init__(message)
-        self.transient = transient
+        self.transient, self.retry_after = transient, wait
         self.status: int | None = None if reply is None else reply.status_code
         self.body: bytes = b"" if reply is None else reply.content
-        wait = "" if reply is None else reply.headers.get("Retry-After", "")
-        self.retry_after = float(wait) if wait.isdecimal() else 0.0
 
 
 class Unreachable(FetchError):
@@ -69,6 +66,8 @@ class BoundedSession(requests.Session):
 class Service:
     """One provider, for the length of one fetch. Once it is plainly down, further calls fail without a request."""
 
+    longest_wait = 30.0  # seconds; a provider that asks for more is not tried again
+
     def __init__(self, name: str, headers: Mapping[str, str] | None = None) -> None:
         self.name = name
         self.session = BoundedSession()
@@ -82,10 +81,10 @@ class Service:
     def checked(self, reply: Any) -> bytes:
         """A reply's body, if it is a success and has one. Override this where a provider has its own refusals."""
         status = reply.status_code
-        if status == 429:
-            raise FetchError(f"{self.name} is limiting requests (HTTP 429); try again later", reply, transient=True)
-        if status >= 500:
-            raise FetchError(f"{self.name} has a fault (HTTP {status}); try again later", reply, transient=True)
+        if status == 429 or status >= 500:
+            trouble = "is limiting requests" if status == 429 else "has a fault"
+            message = f"{self.name} {trouble} (HTTP {status}); try again later"
+            raise FetchError(message, reply, transient=True, wait=self.requested_wait(reply))
         if status >= 400:
             verdict = "has no such data" if status == 404 else "refused the request"
             raise FetchError(f"{self.name} {verdict} (HTTP {status})", reply)
@@ -93,6 +92,10 @@ class Service:
             raise FetchError(f"{self.name} sent an empty reply; try again later", reply, transient=True)
         body: bytes = reply.content
         return body
+
+    def requested_wait(self, reply: Any) -> float:
+        seconds = reply.headers.get("Retry-After", "")
+        return float(seconds) if seconds.isdecimal() else 0.0
 
     def call(self, request: Callable[[], T]) -> T:
         """Run `request`, again after a pause if its failure may pass. Raises FetchError."""
@@ -113,7 +116,7 @@ class Service:
         self._given_up = error
 
     def _worth_retrying(self, error: BaseException) -> bool:
-        passing = isinstance(error, FetchError) and error.transient and error.retry_after <= MAX_WAIT_SECONDS
+        passing = isinstance(error, FetchError) and error.transient and error.retry_after <= self.longest_wait
         return passing and not self._given_up
 
     def _once(self, request: Callable[[], T]) -> T:

@@ -26,7 +26,7 @@ def store_intraday(store: Store, rows: pd.DataFrame, source: str) -> Ingested:
     rows = rows[_in_session(rows.bar) & (rows.bar + BAR + SETTLING <= calendar.now())]
     how = {"open": "first", "high": "max", "low": "min", "close": "last", "volume": "sum", "complaint": "first"}
     bars = rows.groupby(["bar", "ticker"], as_index=False).agg(how)
-    local = bars.bar.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
+    local = calendar.local_times(bars.bar)
     codes, times = pd.factorize(local - local.dt.normalize())
     labels = np.array([f"{pd.Timestamp(0) + each:%H:%M}" for each in times], str)
     bars = bars.assign(date=local.dt.normalize(), time=labels[codes])

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,11 @@ from swarm_pipeline.core.home import Home
 def storable(text: str) -> str:
     """Outside text can hold a NUL, which PostgreSQL refuses, or half a character, which every database does."""
     return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def naive_utc(moment: datetime) -> datetime:
+    """SQLite drops a time's zone without converting it."""
+    return moment.astimezone(UTC).replace(tzinfo=None)
 
 
 class OutsideText(sa.TypeDecorator[str]):

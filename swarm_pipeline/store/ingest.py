@@ -52,7 +52,7 @@ def _from_the_future(table: Table, rows: pd.DataFrame) -> pd.Series:
 def _days(table: Table, rows: pd.DataFrame) -> pd.Series:
     stamps = rows[table.dated_by]
     if table.columns[str(table.dated_by)] == MOMENT:
-        return stamps.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).dt.normalize()
+        return calendar.local_days(stamps)
     return stamps
 
 

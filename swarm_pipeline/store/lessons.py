@@ -11,7 +11,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import scrubber
 from swarm_pipeline.store.books import fingerprint
-from swarm_pipeline.store.database import OutsideText, connect
+from swarm_pipeline.store.database import OutsideText, connect, naive_utc
 
 _METADATA = sa.MetaData()
 _NOTES = sa.Table(
@@ -58,12 +58,12 @@ def keep_notes(home: Home, passages: Collection[Passage], unread: Collection[str
         gone = [{"gone": row.id} for row in current if row.identity not in wanted and row.file not in unread]
         stored = {row.identity for row in current}
         new = [
-            {"file": file, "text": scrub(text), "identity": identity, "known": _in_utc(max(now, not_before or now))}
+            {"file": file, "text": scrub(text), "identity": identity, "known": naive_utc(max(now, not_before or now))}
             for identity, (file, text, not_before) in wanted.items()
             if identity not in stored
         ]
         if gone:
-            database.execute(_NOTES.update().filter_by(id=sa.bindparam("gone")).values(withdrawn=_in_utc(now)), gone)
+            database.execute(_NOTES.update().filter_by(id=sa.bindparam("gone")).values(withdrawn=naive_utc(now)), gone)
         if new:
             database.execute(_NOTES.insert(), new)
     return len(new), len(gone)
@@ -77,10 +77,6 @@ def stored_notes(home: Home) -> list[Lesson]:
         Lesson(_local(row.known), "note", row.file, None, row.text, row.withdrawn and _local(row.withdrawn))
         for row in rows
     ]
-
-
-def _in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None)
 
 
 def _local(stored: datetime) -> datetime:

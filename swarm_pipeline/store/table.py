@@ -80,7 +80,7 @@ class Table:
         if self.known_from:
             earliest = stamps.to_numpy("datetime64[D]")
         elif self.columns[self.dated_by] == MOMENT:
-            local = stamps.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None)
+            local = calendar.local_times(stamps)
             earliest = (local - pd.Timedelta(calendar.CUT_OFF.isoformat())).dt.ceil("D").to_numpy("datetime64[D]")
         else:
             earliest = stamps.to_numpy("datetime64[D]") + (0 if self.known_same_day else 1)

@@ -1,7 +1,7 @@
 """The trial log: every configuration that this home has tried on past days, so that luck can be discounted."""
 
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.store.books import fingerprint
-from swarm_pipeline.store.database import connect
+from swarm_pipeline.store.database import connect, naive_utc
 
 _METADATA = sa.MetaData()
 _TRIALS = sa.Table(
@@ -50,13 +50,13 @@ def record_trials(
             database.execute(_TRIALS.delete().where(_TRIALS.c.book == book))
         known = database.execute(sa.select(*_IDENTITY, _TRIALS.c.preset).where(_TRIALS.c.book == book))
         if new := set(configurations) - {Configuration(*row) for row in known}:
-            about = {"origin": "backfill" if book else origin, "book": book, "tried": _in_utc(calendar.now())}
+            about = {"origin": "backfill" if book else origin, "book": book, "tried": naive_utc(calendar.now())}
             database.execute(_TRIALS.insert(), [each._asdict() | about for each in sorted(new)])
     return count_trials(home)
 
 
 def count_trials(home: Home, until: datetime | None = None) -> int:
-    distinct = sa.select(*_IDENTITY).distinct().where(_TRIALS.c.tried <= _in_utc(until) if until else sa.true())
+    distinct = sa.select(*_IDENTITY).distinct().where(_TRIALS.c.tried <= naive_utc(until) if until else sa.true())
     with connect(home, _METADATA).connect() as database:
         return database.execute(sa.select(sa.func.count()).select_from(distinct.subquery())).scalar_one()
 
@@ -69,8 +69,3 @@ def read_trials(home: Home) -> pd.DataFrame:
     rows = pd.DataFrame(found, columns=names).drop_duplicates(["settings", "start", "end"], ignore_index=True)
     days = {name: pd.to_datetime(rows[name]) for name in ("start", "end")}
     return rows.assign(tried=pd.to_datetime(rows.tried, utc=True), **days)
-
-
-def _in_utc(moment: datetime) -> datetime:
-    """SQLite drops a time's zone without converting it."""
-    return moment.astimezone(UTC).replace(tzinfo=None)

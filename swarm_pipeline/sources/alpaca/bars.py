@@ -50,6 +50,15 @@ def probe(home: Home) -> str:
     return f"prices for {benchmark} up to {bars.date.max():%Y-%m-%d}"
 
 
+def request_bars(alpaca: AlpacaData, request: StockBarsRequest) -> pd.DataFrame:
+    """Prices, `volume`, `ticker` and each bar's `start` in UTC."""
+    found = alpaca.client(StockHistoricalDataClient).get_stock_bars(request)
+    listed = [bar | {"ticker": canonical(symbol)} for symbol, bars in found.items() for bar in bars]
+    rows = pd.DataFrame(listed, columns=["t", "ticker", *_COLUMNS])
+    prices = rows[list(_COLUMNS)].rename(columns=_COLUMNS).astype(float)
+    return prices.assign(start=pd.to_datetime(rows.t, utc=True, format="ISO8601"), ticker=rows.ticker.astype("str"))
+
+
 def _bars(alpaca: AlpacaData, tickers: Sequence[str], first: date) -> pd.DataFrame:
     request = StockBarsRequest(
         symbol_or_symbols=[alpaca_symbol(ticker) for ticker in tickers],
@@ -57,14 +66,8 @@ def _bars(alpaca: AlpacaData, tickers: Sequence[str], first: date) -> pd.DataFra
         start=datetime.combine(first, time(), calendar.NEW_YORK),
         end=calendar.market_hours(last_finished_day())[1],  # the free plan refuses the last 15 minutes
     )
-    found = alpaca.client(StockHistoricalDataClient).get_stock_bars(request)
-    rows = pd.DataFrame(
-        [bar | {"ticker": canonical(symbol)} for symbol, bars in found.items() for bar in bars],
-        columns=["t", "ticker", *_COLUMNS],
-    )
-    days = pd.to_datetime(rows.t, utc=True).dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).dt.normalize()
-    prices = rows[list(_COLUMNS)].rename(columns=_COLUMNS).astype(float)
-    return prices.assign(date=days.astype("datetime64[us]"), ticker=rows.ticker.astype("str"))
+    rows = request_bars(alpaca, request)
+    return rows.drop(columns="start").assign(date=calendar.local_days(rows.start).astype("datetime64[us]"))
 
 
 def _actions(alpaca: AlpacaData, tickers: Sequence[str], first: date, bars: pd.DataFrame) -> pd.DataFrame:

@@ -45,4 +45,4 @@ def fetch_chains(
 
 def _days(stamps: pd.Series) -> pd.Series:
     moments = pd.to_datetime(stamps, utc=True, format="ISO8601")
-    return moments.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).dt.normalize()
+    return calendar.local_days(moments)

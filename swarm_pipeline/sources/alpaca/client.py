@@ -2,12 +2,13 @@
 
 import re
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.pacer import MINUTE, Pacer
 from swarm_pipeline.sources.alpaca.bounded import bounded
 from swarm_pipeline.sources.fetching import NotConfigured, batches
 from swarm_pipeline.sources.http import FetchError, Service
@@ -23,13 +24,15 @@ def alpaca_symbol(ticker: str) -> str:
 
 
 class AlpacaData(Service):
+    longest_wait = MINUTE + 1
+
     def __init__(self, home: Home) -> None:
         super().__init__("Alpaca")
         if not (home.env.alpaca_api_key and home.env.alpaca_secret_key):
             raise NotConfigured("no keys; set ALPACA_API_KEY and ALPACA_SECRET_KEY for past news and faster prices")
         self._keys = (home.env.alpaca_api_key.get_secret_value(), home.env.alpaca_secret_key.get_secret_value())
         self._url = re.sub(r"(/v\d\w*)?/*$", "", home.env.alpaca_data_url or "") or None
-        self._sent: deque[float] = deque(maxlen=REQUESTS_PER_MINUTE)
+        self._pacer = Pacer(REQUESTS_PER_MINUTE)
 
     def client(self, kind: Callable[..., Any]) -> Any:
         """One of alpaca-py's data clients, returning plain JSON."""
@@ -68,10 +71,15 @@ class AlpacaData(Service):
             raise FetchError(f"Alpaca refused the request (HTTP {reply.status_code}); {remedy}", reply)
         return super().checked(reply)
 
+    def requested_wait(self, reply: Any) -> float:
+        """The minute's quota is the key's, so an earlier fetch or another process may have used it up."""
+        reset = reply.headers.get("X-RateLimit-Reset", "")
+        if reply.status_code != 429 or not reset.isdecimal():
+            return super().requested_wait(reply)
+        return min(float(reset) + 1 - calendar.now().timestamp(), self.longest_wait)
+
     def _page(self, send: Callable[..., Any], *request: Any, **options: Any) -> Any:
-        if len(self._sent) == self._sent.maxlen:
-            time.sleep(max(0, self._sent[0] + 60 - time.monotonic()))
-        self._sent.append(time.monotonic())
+        time.sleep(self._pacer.seconds_to_wait())
         reply = send(*request, **options)
         self.checked(reply)
         token = options["params"].get("page_token")

@@ -5,18 +5,15 @@ from datetime import date, datetime, time
 
 import pandas as pd
 from alpaca.data.enums import DataFeed
-from alpaca.data.historical.stock import StockHistoricalDataClient
 from alpaca.data.requests import StockBarsRequest
 from alpaca.data.timeframe import TimeFrame, TimeFrameUnit
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
-from swarm_pipeline.core.symbols import canonical
+from swarm_pipeline.sources.alpaca.bars import request_bars
 from swarm_pipeline.sources.alpaca.client import AlpacaData, alpaca_symbol
 from swarm_pipeline.store.tables.intraday import BAR_MINUTES
-
-_COLUMNS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
 
 
 def fetch_intraday(
@@ -32,11 +29,7 @@ def fetch_intraday(
             end=min(datetime.combine(last, time(16), calendar.NEW_YORK), calendar.now()),
             feed=DataFeed.IEX,
         )
-        found = alpaca.client(StockHistoricalDataClient).get_stock_bars(request)
-        listed = [bar | {"ticker": canonical(symbol)} for symbol, bars in found.items() for bar in bars]
-        rows = pd.DataFrame(listed, columns=["t", "ticker", *_COLUMNS])
-        prices = rows[list(_COLUMNS)].rename(columns=_COLUMNS).astype(float)
-        return prices.assign(start=pd.to_datetime(rows.t, utc=True, format="ISO8601"), ticker=rows.ticker.astype("str"))
+        return request_bars(alpaca, request)
 
     arrived, failed = alpaca.in_batches(fetch, tickers)
     return {ticker: rows[rows.ticker == ticker] for batch, rows in arrived.items() for ticker in batch}, failed

@@ -17,7 +17,7 @@ from swarm_pipeline.sources.edgar.submissions import base_form, parse_page
 from swarm_pipeline.sources.edgar.tickers import parse_ticker_map
 from swarm_pipeline.sources.edgar.wanted import Gap
 from swarm_pipeline.sources.fetch_log import FetchLog
-from swarm_pipeline.sources.fetching import Failure, Need, Report, Source, fetch_each
+from swarm_pipeline.sources.fetching import Failure, Need, Report, Source, batches, fetch_each
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.filings import FILING_SECTIONS, FILINGS, INSIDER_TRADES
@@ -42,8 +42,8 @@ def fetch_edgar(need: Need) -> Report:
     tickers_by_cik = _company_numbers(sec, need, report)
     log = FetchLog(need.store, FILINGS)
     gaps = {cik: gap for cik in tickers_by_cik if (gap := _gap(log, cik, need))}
-    for at in range(0, len(gaps), COMPANIES_PER_SAVE):
-        batch = _Batch(sec, need, dict(list(gaps.items())[at : at + COMPANIES_PER_SAVE]))
+    for some in batches(list(gaps.items()), COMPANIES_PER_SAVE):
+        batch = _Batch(sec, need, dict(some))
         fetch_each(batch.fetch_company, batch.gaps)
         report.ingested += batch.records.save(need.store)
         report.notes += batch.notes

@@ -27,7 +27,7 @@ def parse_days(cells: pd.Series, day_first: bool | None = None) -> pd.Series:
     """The day that each cell means. A midnight stands for its date; another moment for its day in New York."""
     stamps = _parse(cells, day_first)
     utc = stamps.utc.dt.tz_localize(None)
-    local = stamps.utc.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).mask(utc == utc.dt.normalize(), utc)
+    local = calendar.local_times(stamps.utc).mask(utc == utc.dt.normalize(), utc)
     return stamps.wall.where(utc.isna() | (stamps.wall == stamps.wall.dt.normalize()), local).dt.normalize()
 
 

@@ -33,6 +33,6 @@ def _chain(ticker: Any, until: date) -> pd.DataFrame:
     rows = rows.rename(columns=_COLUMNS).drop(columns="strike").join(contract_terms(rows.contractSymbol))
     # Before the open, the quotes are still the previous session's.
     session = datetime.fromtimestamp(nearest.underlying["regularMarketTime"], calendar.NEW_YORK).date()
-    traded = rows.traded.dt.tz_convert(calendar.NEW_YORK).dt.tz_localize(None).dt.normalize()
+    traded = calendar.local_days(rows.traded)
     spot = nearest.underlying["regularMarketPrice"]
     return rows.assign(date=pd.Timestamp(session), ticker=ticker.ticker, traded=traded, spot=spot)

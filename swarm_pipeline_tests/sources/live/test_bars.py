@@ -1,15 +1,17 @@
+import time
 from datetime import date
 
 import pandas as pd
 import pytest
 
+from swarm_pipeline.core import calendar
 from swarm_pipeline.sources.bars import store_bars
 from swarm_pipeline.store.tables.companies import COMPANIES
 from swarm_pipeline.store.tables.prices import ACTIONS, BARS
 from swarm_pipeline.store.tables.quality import OUTAGES, REJECTS
 from swarm_pipeline_tests.stand_ins.alpaca_data import AlpacaData
 from swarm_pipeline_tests.stand_ins.market import Listing
-from swarm_pipeline_tests.stand_ins.server import FAULTS
+from swarm_pipeline_tests.stand_ins.server import FAULTS, Reply
 from swarm_pipeline_tests.stand_ins.yahoo import Yahoo
 
 
@@ -189,3 +191,16 @@ def test_sectors_and_kinds_are_fetched_once(refresh, serve, store, set_clock):
     assert (companies.sector["AAA"], companies.kind["SPY"]) == ("Information Technology", "fund")
     assert yahoo.count("quoteSummary") == 2
     assert date.fromtimestamp(int(yahoo.requests[-1].query["period1"])) > date(2024, 9, 1)
+
+
+@pytest.mark.parametrize(("resets_in", "waited"), [(45, 46), (86_400, 61)])
+def test_alpacas_used_up_quota_is_waited_out(refresh, serve, alpaca_keys, store, monkeypatch, resets_in, waited):
+    alpaca, pauses = serve(AlpacaData(listing := Listing("AAA"))), []
+    reset = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(calendar.now().timestamp()) + resets_in}
+    alpaca.fail(Reply({"message": "too many requests."}, 429, reset), "/v2/stocks/bars", times=1)
+    monkeypatch.setattr(time, "sleep", pauses.append)
+
+    refresh("bars", ["AAA"], bars=["alpaca"])
+
+    assert max(pauses) == pytest.approx(waited, abs=1)
+    assert_as_traded(store, listing, "2024-09-11")

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swarm_pipeline.llm.pacer import Pacer
+from swarm_pipeline.core.pacer import Pacer
 
 
 def test_a_call_waits_only_until_there_is_room():

@@ -1,5 +1,6 @@
 """Keeps calls within a server's requests and tokens a minute."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -9,7 +10,7 @@ MINUTE = 60.0
 
 
 class Pacer:
-    def __init__(self, requests_per_minute: float, tokens_per_minute: float) -> None:
+    def __init__(self, requests_per_minute: float, tokens_per_minute: float = math.inf) -> None:
         self._most_requests, self._most_tokens = requests_per_minute, tokens_per_minute
         self._booked: deque[tuple[float, int]] = deque()  # start and tokens, oldest first
         self._tokens = 0
@@ -27,7 +28,7 @@ class Pacer:
             self._tokens += tokens
             return start
 
-    def seconds_to_wait(self, tokens: int) -> float:
+    def seconds_to_wait(self, tokens: int = 0) -> float:
         now = time.monotonic()
         return self.book(tokens, now) - now
 
