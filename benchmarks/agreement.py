@@ -1,6 +1,6 @@
 """Our simulator and statistics beside vectorbt's, on one plain case: ten tickers, five years, new weights each month.
 
-    python benchmarks/agreement.py PYTHON
+    python -m benchmarks.agreement PYTHON
 
 PYTHON is an interpreter that has vectorbt 1.2.2. It is given only the prices and the weights, and sizes its own orders.
 """

@@ -1,6 +1,6 @@
 """How often the verdict says `edge` where there is none, and where there is one.
 
-    python benchmarks/calibration.py [MARKETS]
+    python -m benchmarks.calibration [MARKETS]
 
 The markets are small, to keep it to minutes. They charge no costs, which would only hide false edges.
 """

@@ -1,4 +1,7 @@
-"""One backfill on one worker and on two, with a model that takes 2 s an answer. Needs PostgreSQL and Redis."""
+"""One backfill on one worker and on two, with a model that takes 2 s an answer. Needs PostgreSQL and Redis.
+
+python -m benchmarks.cluster
+"""
 
 import os
 import tempfile

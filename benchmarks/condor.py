@@ -1,10 +1,9 @@
-"""Times choosing a condor from a large chain, and ten years of modelled condors."""
+"""Times choosing a condor from a large chain, and ten years of modelled condors.
+
+python -m benchmarks.condor
+"""
 
 import json
-import os
-import resource
-import subprocess
-import sys
 import time
 from datetime import date, timedelta
 from pathlib import Path
@@ -12,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from benchmarks.measure import SWARM, measure
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.options import Contract, OptionMarket
 from swarm_pipeline.core.settings import Settings
@@ -39,27 +39,10 @@ def choose() -> None:
 
 
 def backtest(home: Path, *options: str) -> None:
-    command = [
-        sys.executable,
-        "-m",
-        "swarm_pipeline",
-        "backtest",
-        "--preset",
-        "condor",
-        "--out",
-        home / "out",
-        *options,
-    ]
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(
-        command, env=os.environ | {"SWARM_HOME": str(home), "SWARM_OFFLINE": "1"}, check=True, capture_output=True
-    )
-    wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    cost = measure(*SWARM, "backtest", "--preset", "condor", "--out", home / "out", *options, home=home)
     summary = json.loads((home / "out/summary.json").read_text())
-    print(
-        f"{summary['start']} to {summary['end']} {' '.join(options)}: {summary['statistics']['trades']} condors in "
-        f"{wall:.1f} s, {sum(used[:2]) - sum(before[:2]):.1f} CPU s"
-    )
+    days, condors = f"{summary['start']} to {summary['end']}", summary["statistics"]["trades"]
+    print(f"{' '.join([days, *options])}: {condors} condors in {cost}")
 
 
 def main() -> None:

@@ -1,11 +1,9 @@
-"""Times a year of day mode on 20 tickers, as the whole command."""
+"""Times a year of day mode on 20 tickers, as the whole command.
+
+python -m benchmarks.day
+"""
 
 import json
-import os
-import resource
-import subprocess
-import sys
-import time
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import SWARM, measure
 from swarm_pipeline.core import calendar
 from swarm_pipeline.market.intraday.bars import bars_in
 from swarm_pipeline.store.delta import Store
@@ -39,15 +38,9 @@ def main() -> None:
         Store(home / "data").replace(INTRADAY_BARS, bars)
         # Random walks lose their costs, and a pause after a drawdown would leave less to time.
         (home / "swarm.toml").write_text("[limits]\nallow_shorts = true\nmax_drawdown = 0.99\n")
-        command = [sys.executable, "-m", "swarm_pipeline", "backtest", "--preset", "day", "--out", home / "out"]
-        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        subprocess.run(
-            command, env=os.environ | {"SWARM_HOME": folder, "SWARM_OFFLINE": "1"}, check=True, capture_output=True
-        )
-        wall, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        cost = measure(*SWARM, "backtest", "--preset", "day", "--out", home / "out", home=home)
         trades = json.loads((home / "out/summary.json").read_text())["statistics"]["trades"]
-    cpu, megabytes = sum(used[:2]) - sum(before[:2]), used.ru_maxrss / 1024
-    print(f"{len(bars):,} bars, {trades:,} trades: {wall:.1f} s, {cpu:.1f} CPU s, {megabytes:,.0f} MB")
+    print(f"{len(bars):,} bars, {trades:,} trades: {cost}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Backfills assets that do nothing, in one run on Dagster's stock storage: `empty_assets.py ASSETS DAYS`."""
+"""Backfills assets that do nothing, in one run on Dagster's stock storage.
+
+python -m benchmarks.empty_assets ASSETS DAYS
+"""
 
 import sys
 import tempfile

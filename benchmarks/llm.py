@@ -8,8 +8,6 @@ HOME holds imported data and is only read. Tokens include the system prompt and 
 import argparse
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from datetime import date
@@ -17,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measure import SWARM, measure
 from swarm_pipeline.analysts.roster import roster
 from swarm_pipeline.analysts.swarm import Swarm
 from swarm_pipeline.core import calendar
@@ -60,13 +59,8 @@ def time_a_first_run(source: Home, day: date, tickers: Sequence[str], preset: st
                 shutil.copytree(source.data / table.name, Path(scratch, "data", table.name))
         shutil.copy(source.data / "format.json", Path(scratch, "data"))
         command = ["run", "--date", str(day), "--tickers", ",".join(tickers), "--preset", preset]
-        env = os.environ | server.environment | {"SWARM_HOME": scratch, "SWARM_OFFLINE": "1"}
-        before = os.times()
-        subprocess.run([sys.executable, "-m", "swarm_pipeline", *command], env=env, check=True, capture_output=True)
-        _, _, user, system, elapsed = np.subtract(os.times(), before)
-        print(
-            f"{preset}, {len(tickers)} tickers: {server.count()} calls, {elapsed:.1f} s ({user + system:.1f} s of CPU)"
-        )
+        cost = measure(*SWARM, *command, home=Path(scratch), **server.environment)
+        print(f"{preset}, {len(tickers)} tickers: {server.count()} calls, {cost}")
 
 
 def best_covered(home: Home, view: MarketView) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SWARM = (sys.executable, "-m", "swarm_pipeline")
+PEAK_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 
 class Cost(NamedTuple):
@@ -33,7 +34,7 @@ def measure(*command: object, home: Path | None = None, **env: str) -> Cost:
         errors.seek(0)
         if process.returncode:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{output.read()}{errors.read()}")
-        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / PEAK_UNITS_A_MEGABYTE, output.read())
 
 
 def median_of(repeats: int, *command: object, home: Path | None = None) -> Cost:

@@ -1,5 +1,7 @@
 """How long 20 entries take from the first look at the account to the last check of their stops.
 
+    python -m benchmarks.orders
+
 The real alpaca-py talks over loopback to the tests' stand-in, which fills at once. The journal is on disk.
 """
 

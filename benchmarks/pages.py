@@ -1,12 +1,11 @@
 """How fast the dashboard and `swarm explain` answer on 500 tickers and ten years, and how large the report is.
 
-    python benchmarks/pages.py [HOME]
+    python -m benchmarks.pages [HOME]
 
 Building the home takes a minute or two. Name a folder to keep it for the next time.
 """
 
 import os
-import resource
 import socket
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import requests
 
+from benchmarks.measure import SWARM, measure
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.report.document import write_report
 from swarm_pipeline.research import stages
@@ -29,7 +29,6 @@ from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.book import ORDERS
 
 TICKERS, DAYS, VISITS = 500, 2520, 7
-SWARM = [sys.executable, "-m", "swarm_pipeline"]
 PAGES = ("", "portfolio", "tickers", "tickers/{ticker}", "analysts", "research", "journal")
 
 
@@ -63,11 +62,7 @@ def time_pages(orders: list[tuple[str, str]]) -> None:
 
 
 def time_explain(day: str, ticker: str) -> None:
-    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*SWARM, "explain", ticker, "--date", day], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"swarm explain       {time.perf_counter() - started:.2f} s, {cpu:.2f} s of CPU")
+    print(f"swarm explain       {measure(*SWARM, 'explain', ticker, '--date', day)}")
 
 
 def main() -> None:

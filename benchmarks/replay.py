@@ -1,6 +1,6 @@
 """Replays given weights through the gate and the simulator: a 15-name book out of 500 tickers, over 2,520 days.
 
-`python benchmarks/replay.py HOME --prepare` stores the bars. Without the flag it prints the CPU seconds of each repeat.
+`python -m benchmarks.replay HOME --prepare` stores the bars. Without the flag it prints the CPU seconds of each repeat.
 """
 
 import argparse

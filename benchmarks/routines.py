@@ -1,6 +1,6 @@
 """Whether a home slows down over a year of daily runs, and what its maintenance costs and frees.
 
-python benchmarks/routines.py [FOLDER] [--days 252] [--every 1]
+python -m benchmarks.routines [FOLDER] [--days 252] [--every 1]
 
 With --every 21, only one day in 21 is written in full. The others store all their signals in one commit.
 """
@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import numpy as np
-from measure import SWARM, generated, measure
 
+from benchmarks.measure import SWARM, generated, measure
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research.backtest import plan
 from swarm_pipeline.sources.refresh import TABLES
@@ -77,7 +77,7 @@ def cited_bars(home: Home) -> list[int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser()
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=None)
     parser.add_argument("--days", type=int, default=252)
     parser.add_argument("--every", type=int, default=1)

@@ -1,6 +1,6 @@
 """Macro-F1 of headline tone on SEntFiN (Sinha et al., 2022), and how fast headlines are scored.
 
-    SWARM_REAL_DATA=<folder> python benchmarks/tone.py
+    SWARM_REAL_DATA=<folder> python -m benchmarks.tone
 
 Titles with an even CRC-32 were used to tune the lexicon. The others are held out: do not read them.
 """
