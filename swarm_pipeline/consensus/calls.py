@@ -57,12 +57,6 @@ def outcomes(view: MarketView, horizon: int) -> tuple[Grid, Grid]:
     return np.rint(own * BASIS_POINTS), np.rint((own - np.nan_to_num(index)) * BASIS_POINTS)
 
 
-def trailing_sum(daily: Grid, days: int) -> Grid:
-    totals: Grid = np.cumsum(daily, axis=0, dtype=np.int64)
-    totals[days:] -= totals[: max(len(totals) - days, 0)].copy()
-    return totals
-
-
 def _return_since(view: MarketView, horizon: int) -> Grid:
     bars = view.shared(adjusted_bars)
     growth: Grid = bars.close.astype(np.float32) / lag(bars.open, horizon - 1)

@@ -7,12 +7,12 @@ import pandas as pd
 
 from swarm_pipeline.analysts.backdrop import Backdrop
 from swarm_pipeline.analysts.scorecard import TAKES_A_SIDE, Scorecard
-from swarm_pipeline.consensus.calls import FULL_SCORE, Calls, outcomes, trailing_sum
+from swarm_pipeline.consensus.calls import FULL_SCORE, Calls, outcomes
 from swarm_pipeline.consensus.voices import voices
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.market.feature import Grid
-from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.grids import divide, rolling_sum
 from swarm_pipeline.market.view import MarketView
 
 LARGEST_MOVE = 1000  # basis points: one takeover must not make a reputation
@@ -55,7 +55,7 @@ class TrackRecord:
         correlations = np.array(list(map(_rank_correlations, self._scores, self._returns, self._judged)))
         ranked = self._so_far(~np.isnan(correlations))
         priced = (~np.isnan(self._view.price[calls.rows])).sum(axis=1, keepdims=True)
-        spoken, possible = (trailing_sum(each, lookback)[self._window] for each in (calls.spoke.sum(axis=2), priced))
+        spoken, possible = (rolling_sum(each, lookback)[self._window] for each in (calls.spoke.sum(axis=2), priced))
         columns = {
             "weight": self.weight,
             "voice": self.voice * (spoken > 0),
@@ -89,7 +89,7 @@ class TrackRecord:
         """From analysts by judged days, to each day's total over its lookback."""
         daily = np.zeros(self._calls.score.shape[:2], np.int64)
         daily[self._judged_on] = by_judged_day.T
-        return trailing_sum(daily, self._settings.lookback)[self._window]
+        return rolling_sum(daily, self._settings.lookback)[self._window]
 
 
 def _rank_correlations(scores: Grid, returns: Grid, judged: Grid) -> Grid:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from swarm_pipeline.consensus.calls import Calls, trailing_sum
+from swarm_pipeline.consensus.calls import Calls
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import rolling_sum
 
 CELLS_AT_ONCE = 500_000
 COPY_SHARPNESS = 8  # likeness to this power is near 0 for all but copies
@@ -36,7 +37,7 @@ def correlations(calls: Calls, lookback: int) -> Grid:
         terms = np.concatenate([calls.score[block], heard], axis=1, dtype=np.float32)
         products[block] = terms @ terms.transpose(0, 2, 1)
 
-    totals = trailing_sum(products, lookback).astype(float)
+    totals = rolling_sum(products, lookback).astype(float)
     pairs, sums, cells = totals[:, :-1, :-1], totals[:, :-1, -1:], totals[:, -1:, -1:]
     covariance = cells * pairs - sums * sums.transpose(0, 2, 1)
     variance, squares = (each.diagonal(axis1=1, axis2=2)[:, :, None] for each in (covariance, pairs))

@@ -32,7 +32,8 @@ def change(values: Grid, days: int) -> Grid:
 
 def rolling_sum(values: Grid, days: int) -> Grid:
     """The sum over the last `days` rows, of values that are all known."""
-    totals: Grid = np.cumsum(values, axis=0, dtype=np.int32 if values.dtype == bool else np.float64)
+    exact = {"b": np.int32, "i": np.int64}.get(values.dtype.kind, np.float64)
+    totals: Grid = np.cumsum(values, axis=0, dtype=exact)
     totals[days:] -= totals[: max(len(totals) - days, 0)].copy()
     return totals
 

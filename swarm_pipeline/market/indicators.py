@@ -4,7 +4,13 @@ import numpy as np
 
 from swarm_pipeline.market.feature import RATIO, Grid, feature
 from swarm_pipeline.market.grids import divide, lag, rolling_deviation, rolling_max, rolling_mean, smooth
-from swarm_pipeline.market.prices import adjusted_bars, relative_volume, return_1d, return_5d, volatility
+from swarm_pipeline.market.prices import (
+    adjusted_bars,
+    realised_volatility,
+    relative_volume,
+    return_5d,
+    volatility,
+)
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.prices import BARS
 
@@ -32,13 +38,17 @@ def macd(view: MarketView) -> Grid:
     return divide(line - smooth(line, 9), close)
 
 
+def relative_strength(moves: Grid) -> Grid:
+    """Wilder's, over 14 bars: his smoothing is an exponential average of span 27."""
+    strength: Grid = 50 + 50 * divide(smooth(moves, 27), smooth(np.abs(moves), 27))
+    return strength
+
+
 @feature("RSI", "{:.0f}", BARS)
 def rsi(view: MarketView) -> Grid:
-    """Wilder's, over 14 days: his smoothing is an exponential average of span 27."""
     bars = view.shared(adjusted_bars)
     moves = bars.close - lag(bars.held_close)
-    strength = 50 + 50 * divide(smooth(moves, 27), smooth(np.abs(moves), 27))
-    return np.where(np.isnan(moves), np.nan, strength)
+    return np.where(np.isnan(moves), np.nan, relative_strength(moves))
 
 
 @feature("deviations from the 20-day mean", "{:+.1f}", BARS)
@@ -49,7 +59,7 @@ def bollinger(view: MarketView) -> Grid:
 
 @feature("this month's volatility against the quarter's", RATIO, BARS)
 def volatility_regime(view: MarketView) -> Grid:
-    return divide(rolling_deviation(view[return_1d], 21) * 252**0.5, view[volatility])
+    return divide(realised_volatility(view), view[volatility])
 
 
 @feature("extra volume behind this week's move", "{:+.0%}", BARS)

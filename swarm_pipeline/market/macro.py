@@ -23,11 +23,10 @@ class _Reading(NamedTuple):
     period: Grid  # its newest period
     now: Grid  # the value for that period
     before: Grid  # the value for some months earlier, as revised by that day
-    revised: Grid
 
 
 _NEVER = np.array([["NaT"]], "datetime64[D]")
-_UNKNOWN = _Reading(_NEVER, _NEVER, np.array([[np.nan]]), np.array([[np.nan]]), np.array([[False]]))
+_UNKNOWN = _Reading(_NEVER, _NEVER, np.array([[np.nan]]), np.array([[np.nan]]))
 
 
 @feature("10-year yield", RATE, MACRO)
@@ -80,13 +79,6 @@ def vix_change(view: MarketView) -> Grid:
     return _difference(view, "VIXCLS", 1)
 
 
-def revised_series(view: MarketView) -> list[str]:
-    """The series for which some day in the view's window saw a later revision, for want of a vintage."""
-    return [
-        name for name, each in SCHEDULES.items() if each.is_revised and _read(view, name).revised[view.window].any()
-    ]
-
-
 def _difference(view: MarketView, series: str, months: int) -> Grid:
     reading = _read(view, series, months)
     difference: Grid = reading.now - reading.before
@@ -112,7 +104,7 @@ def _read(view: MarketView, series: str, months: int = 0) -> _Reading:
     use_revised = ~has_vintage & ~np.isnat(revised.period) & ~(revised.period <= published.period)
     chosen = _Reading(*(np.where(use_revised, *pair) for pair in zip(revised, published, strict=True)))
     fresh = days - chosen.period <= schedule.stale_after
-    return chosen._replace(now=np.where(fresh, chosen.now, np.nan), revised=chosen.revised & fresh)
+    return chosen._replace(now=np.where(fresh, chosen.now, np.nan))
 
 
 def _as_of(view: MarketView, series: str, is_revised: bool, months: int) -> _Reading:
@@ -136,7 +128,5 @@ def _as_of(view: MarketView, series: str, is_revised: bool, months: int) -> _Rea
     if is_revised:  # those taken from two different vintages can be on different bases
         sources = pd.factorize(rows.source)[0]
         found &= sources[now] == sources[before]
-    reading = _Reading(
-        released[last], newest, values[now], np.where(found, values[before], np.nan), np.array(is_revised)
-    )
+    reading = _Reading(released[last], newest, values[now], np.where(found, values[before], np.nan))
     return _Reading(*(np.where(last >= 0, *pair) for pair in zip(reading, _UNKNOWN, strict=True)))

@@ -46,10 +46,15 @@ return_63d = _return_over(63, "3-month return")
 return_126d = _return_over(126, "6-month return")
 
 
+def realised_volatility(view: MarketView, days: int = 21) -> Grid:
+    """As a yearly rate."""
+    yearly: Grid = rolling_deviation(view[return_1d], days) * DAYS_A_YEAR**0.5
+    return yearly
+
+
 @feature("volatility", PERCENT, BARS)
 def volatility(view: MarketView) -> Grid:
-    yearly: Grid = rolling_deviation(view[return_1d], 63) * DAYS_A_YEAR**0.5
-    return yearly
+    return realised_volatility(view, 63)
 
 
 @feature("average true range", PERCENT, BARS)

@@ -4,7 +4,7 @@ import numpy as np
 
 from swarm_pipeline.market import prices
 from swarm_pipeline.market.feature import PERCENT, Feature, Grid, feature
-from swarm_pipeline.market.grids import divide, rolling_deviation, rolling_mean
+from swarm_pipeline.market.grids import divide, rolling_mean
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.prices import BARS
 
@@ -29,8 +29,7 @@ def _over_long_average(view: MarketView) -> Grid:
 
 @feature("volatility this month", PERCENT, BARS)
 def _monthly_volatility(view: MarketView) -> Grid:
-    yearly: Grid = rolling_deviation(view[prices.return_1d], 21) * prices.DAYS_A_YEAR**0.5
-    return yearly
+    return prices.realised_volatility(view)
 
 
 def _of_index(own: Feature) -> Feature:

@@ -9,9 +9,9 @@ from swarm_pipeline.market.feature import PERCENT, RATIO, Feature, Grid, feature
 from swarm_pipeline.market.fundamentals import free_cash_flow, lasting_growth, net_debt
 from swarm_pipeline.market.grids import divide, rolling_sum
 from swarm_pipeline.market.market_value import market_cap
+from swarm_pipeline.market.prices import DAYS_A_YEAR
 from swarm_pipeline.market.view import MarketView
 
-TRADING_YEAR = 252
 MOST_PEG_GROWTH = 0.5
 
 
@@ -68,6 +68,6 @@ ebitda_yield = _enterprise_yield("EBITDA to enterprise value", "operating_income
 def earnings_yield_against_past(view: MarketView) -> Grid:
     """Above zero, the P/E is lower than it has been. It needs a year of history."""
     yields = view[earnings_yield]
-    days = rolling_sum(~np.isnan(yields), 5 * TRADING_YEAR)
-    usual = rolling_sum(np.nan_to_num(yields), 5 * TRADING_YEAR) / np.where(days >= TRADING_YEAR, days, np.nan)
+    days = rolling_sum(~np.isnan(yields), 5 * DAYS_A_YEAR)
+    usual = rolling_sum(np.nan_to_num(yields), 5 * DAYS_A_YEAR) / np.where(days >= DAYS_A_YEAR, days, np.nan)
     return divide(yields, usual) - 1

@@ -47,8 +47,6 @@ def test_a_fresh_vintage_beats_revised_values_even_when_they_run_ahead(store):
     publish(store, "UNRATE", ("2023-01", "2024-02-20", 3.5), ("2024-01", "2024-02-20", 3.7))
     days = ("2024-02-13", "2024-02-21", "2024-03-13", "2024-05-13")
     assert on(store, macro.unemployment_trend, *days) == [0.01, 0.002, 0.002, 0.01]
-    assert macro.revised_series(view_of(store, "2024-02-21", "2024-03-13")) == []
-    assert macro.revised_series(view_of(store, "2024-02-13", "2024-03-13")) == ["UNRATE"]
 
 
 def test_growth_is_annualised_and_never_spans_two_bases_or_a_missing_period(store):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swarm_pipeline.consensus.calls import outcomes, trailing_sum
+from swarm_pipeline.consensus.calls import outcomes
 from swarm_pipeline.consensus.debate.panel import EMPTY, Panel
 from swarm_pipeline.market.feature import Grid
-from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.grids import divide, rolling_sum
 from swarm_pipeline.store.tables.deliberation import DEBATE_PANEL, DEBATE_PICKS
 
 
@@ -33,7 +33,7 @@ def standing(panel: Panel) -> Standing:
     def count(which: Grid) -> Grid:
         daily = np.zeros((len(excess), len(hearing.roster)), np.int64)
         np.add.at(daily, (judged_on[which], analyst[which]), 1)
-        return np.take_along_axis(trailing_sum(daily, settings.lookback)[-len(panel.seats) :], panel.seats, axis=1)
+        return np.take_along_axis(rolling_sum(daily, settings.lookback)[-len(panel.seats) :], panel.seats, axis=1)
 
     judged = count(~np.isnan(results))
     win_rate = divide(count(results > 0), judged)

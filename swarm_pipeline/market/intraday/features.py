@@ -6,6 +6,7 @@ import numpy as np
 
 from swarm_pipeline.market.feature import WHOLE, Feature, Grid
 from swarm_pipeline.market.grids import divide, lag, smooth
+from swarm_pipeline.market.indicators import relative_strength
 from swarm_pipeline.market.intraday.bars import BARS_A_DAY, Sessions
 from swarm_pipeline.market.intraday.view import LOOKBACK_DAYS, IntradayView, carried
 from swarm_pipeline.market.view import MarketView
@@ -34,8 +35,7 @@ def over_vwap(bars: Sessions) -> Grid:
 
 @intraday_feature("five-minute RSI", "{:.0f}")
 def rsi(bars: Sessions) -> Grid:
-    moves = _moves(bars)
-    return _today(50 + 50 * divide(smooth(moves, 27), smooth(np.abs(moves), 27)), bars)
+    return _today(relative_strength(_moves(bars)), bars)
 
 
 @intraday_feature("five-minute MACD over its signal line", "{:+.3%}")

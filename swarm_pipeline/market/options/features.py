@@ -9,7 +9,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.options import Chain
 from swarm_pipeline.market import macro, prices
 from swarm_pipeline.market.feature import PERCENT, RATIO, Grid, feature
-from swarm_pipeline.market.grids import divide, rolling_deviation
+from swarm_pipeline.market.grids import divide
 from swarm_pipeline.market.options import greeks, modelled
 from swarm_pipeline.market.options.archive import StoredChains
 from swarm_pipeline.market.options.quoted import implied_deviation
@@ -26,14 +26,14 @@ IMPLIED, SKEW, DISTANCE, SPREAD = _READINGS = range(4)
 
 @feature("implied volatility against this month's", RATIO, OPTION_CHAINS, BARS)
 def implied_over_realised(view: MarketView) -> Grid:
-    return divide(view.shared(_readings)[IMPLIED], view.shared(_realised))
+    return divide(view.shared(_readings)[IMPLIED], view.shared(prices.realised_volatility))
 
 
 @feature("the VIX against this month's volatility", RATIO, MACRO, BARS)
 def vix_over_realised(view: MarketView) -> Grid:
     """Stands in for the last, for SPY on days without a chain."""
     stands_in = np.isnan(view[implied_over_realised]) & (np.array(view.tickers) == modelled.TICKER)
-    return np.where(stands_in, divide(view[macro.vix] / 100, view.shared(_realised)), np.nan)
+    return np.where(stands_in, divide(view[macro.vix] / 100, view.shared(prices.realised_volatility)), np.nan)
 
 
 @feature("put skew, as a share of implied volatility,", "{:.0%}", OPTION_CHAINS)
@@ -44,18 +44,13 @@ def skew(view: MarketView) -> Grid:
 
 @feature("realised deviations to the nearer 16-delta strike", RATIO, OPTION_CHAINS, BARS)
 def cushion(view: MarketView) -> Grid:
-    return divide(view.shared(_readings)[DISTANCE], view.shared(_realised))
+    return divide(view.shared(_readings)[DISTANCE], view.shared(prices.realised_volatility))
 
 
 @feature("bid-ask spread at 16 delta", PERCENT, OPTION_CHAINS)
 def spread(view: MarketView) -> Grid:
     grid: Grid = view.shared(_readings)[SPREAD]
     return grid
-
-
-def _realised(view: MarketView) -> Grid:
-    yearly: Grid = rolling_deviation(view[prices.return_1d], 21) * prices.DAYS_A_YEAR**0.5
-    return yearly
 
 
 def _readings(view: MarketView) -> Grid:
