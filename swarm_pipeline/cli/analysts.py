@@ -7,10 +7,10 @@ def analysts(day: options.Day = None, book: options.BookName = None, as_json: op
     """List the analysts and, once a book has run, their leaderboard."""
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.report.leaderboard import leaderboard
-    from swarm_pipeline.store.books import book_names, stored_book
+    from swarm_pipeline.store.books import book_to_show
 
     home = Home.open()
-    shown = stored_book(home, book) if book or book_names(home) else None
+    shown = book_to_show(home, book)
     rows = leaderboard(home, shown, day)
     if as_json:
         print_rows(rows, as_json=True)

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from swarm_pipeline.cli import app
+from swarm_pipeline.cli.backfill import replay_days
 from swarm_pipeline.cli.output import say
-from swarm_pipeline.cli.run import print_day, replay_days
+from swarm_pipeline.cli.run import print_day
 from swarm_pipeline.core.errors import SwarmError
 
 if TYPE_CHECKING:

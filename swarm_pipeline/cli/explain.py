@@ -29,11 +29,11 @@ def explain(
     from swarm_pipeline.report.events import events_of
     from swarm_pipeline.report.labels import labels_of_home
     from swarm_pipeline.report.story import story
-    from swarm_pipeline.store.books import book_names, stored_book
+    from swarm_pipeline.store.books import book_to_show, stored_book
 
     home = replace(Home.open(), read_only=True)
     ticker = canonical(ticker)
-    shown = stored_book(home, book) if book or book_names(home) else None
+    shown = book_to_show(home, book)
     if not (shown and ticker in shown.tickers) and len(journal := events_of(home, day, ticker)):
         _print_by_hand(ticker, journal, as_json)
         return

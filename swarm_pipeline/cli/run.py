@@ -1,4 +1,4 @@
-"""`swarm run` and `swarm backfill`: days through Dagster."""
+"""`swarm run`: one day through Dagster."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from swarm_pipeline.cli import app, options
 from swarm_pipeline.cli.account import print_outcomes
 from swarm_pipeline.cli.banner import announce, broker_name
 from swarm_pipeline.cli.output import print_rows, progress, say
-from swarm_pipeline.cli.verdict import print_summary
 from swarm_pipeline.core.errors import SwarmError
 
 if TYPE_CHECKING:
@@ -124,48 +123,6 @@ def _trade(home: Home, day: date | None, book: str | None) -> None:
     say(f"Orders sent: {sum(each.status == 'sent' for each in outcomes)}. `swarm status` shows the account.")
     if failed:
         raise failed
-
-
-@app.command()
-def backfill(
-    start: Annotated[date, options.day_option("--start", "The first day.")],
-    end: Annotated[date, options.day_option("--end", "The last day.")],
-    tickers: options.Tickers = None,
-    preset: options.Preset = None,
-    analysts: options.Analysts = None,
-    book: options.BookName = None,
-    force: options.Force = False,
-) -> None:
-    """Replay a range of days through Dagster, in one run. It never reaches a broker."""
-    from swarm_pipeline.research.run import Run
-    from swarm_pipeline.store.books import open_for_book
-
-    home = open_for_book(book, tickers=tickers, preset=preset, analysts=analysts, condor=options.forcing(force))
-    days = Run(home, start, end, book)
-    replay_days(days)
-    _print_report(days)
-
-
-def _print_report(days: Run) -> None:
-    from swarm_pipeline.report.document import FILE_NAME
-    from swarm_pipeline.research.evaluation.folder import read_summary, report_folder
-
-    folder = report_folder(days.book)
-    if days.start < days.end and (summary := read_summary(folder)):
-        print_summary(summary)
-        say(f"That covers the whole book. Open {folder / FILE_NAME} in a browser.")
-
-
-def replay_days(days: Run) -> None:
-    from swarm_pipeline.defs.launch import analyse
-    from swarm_pipeline.store.tables.book import FILLS, ORDERS
-
-    announce(days)
-    with progress("Backfilling"):
-        analyse(days)
-    orders, fills = (days.book.store.read(table, days.start, days.end) for table in (ORDERS, FILLS))
-    approved = (orders.status == "approved").sum()
-    say(f"{approved:,} orders approved, {len(orders) - approved:,} refused; {len(fills):,} simulated fills.")
 
 
 def print_day(today: Run) -> None:

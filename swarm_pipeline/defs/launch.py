@@ -13,11 +13,11 @@ from swarm_pipeline.defs.decisions import ANALYSIS_JOB
 from swarm_pipeline.defs.instance import open_instance
 from swarm_pipeline.defs.partitions import first_day
 from swarm_pipeline.defs.resources import SwarmResource
+from swarm_pipeline.defs.sources import derived_assets
 from swarm_pipeline.execution.session import Outcome
 from swarm_pipeline.operations.routines import EXECUTION, routines
 from swarm_pipeline.operations.trading import account_store
 from swarm_pipeline.research.run import Run, refuse_future
-from swarm_pipeline.sources.refresh import TABLES
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +44,7 @@ def analyse(run: Run) -> None:
         each for each in result.get_asset_check_evaluations() if each.check_name == checks.SUITE and not each.passed
     ]
     if broken:
-        # A failed check stops the run, yet it must block entries only: the stored verdicts see to that.
-        derived = [key for key in _job(run).asset_layer.executable_asset_keys if key.path[0] not in TABLES]
-        _raise_failure(materialise(run, derived))
+        _raise_failure(materialise(run, derived_assets(_job(run))))  # the stored verdicts block the entries
         names = ", ".join(each.asset_key.to_user_string() for each in broken)
         raise ChecksFailed(
             f"The checks on {names} failed, so no entry was approved. `swarm show verdicts` gives the reason; "

@@ -8,6 +8,7 @@ import dagster as dg
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs.resources import SwarmResource
+from swarm_pipeline.defs.sources import derived_assets
 from swarm_pipeline.execution.alerts import alert
 from swarm_pipeline.execution.broker import BrokerDown
 from swarm_pipeline.operations.routines import ANALYSIS, EXECUTION, MONITOR, MONITOR_FROM, Routine, routines
@@ -15,7 +16,6 @@ from swarm_pipeline.operations.trading import account_store, broker_clock, repor
 from swarm_pipeline.operations.upkeep import is_watched
 from swarm_pipeline.research.run import Run
 from swarm_pipeline.research.styles import schedules_trade
-from swarm_pipeline.sources.refresh import TABLES
 
 DAY_TAG = "swarm/day"
 GRACE = timedelta(minutes=2)  # for a schedule to fire, or a run to start, before a sensor steps in
@@ -82,10 +82,9 @@ def morning(home: Home, context: dg.SensorEvaluationContext, job: str) -> dg.Run
         runs = context.instance.get_runs(dg.RunsFilter(job_name=ANALYSIS, tags={DAY_TAG: str(day)}))
         if any(not run.is_finished for run in runs) or len(runs) >= ANALYSIS_ATTEMPTS:
             return dg.SkipReason("The analysis has not decided the day.")
-        # A failed check stops its run, yet must block entries only, so the last attempt leaves the sources out.
         assert context.repository_def
-        keys = context.repository_def.get_job(ANALYSIS).asset_layer.executable_asset_keys
-        derived = [key for key in keys if key.path[0] not in TABLES] if len(runs) == ANALYSIS_ATTEMPTS - 1 else None
+        is_last = len(runs) == ANALYSIS_ATTEMPTS - 1
+        derived = derived_assets(context.repository_def.get_job(ANALYSIS)) if is_last else None
         return analysis_request(home, day, len(runs), derived)
     if plan.finished or now.time() < settings.start or (plan.attempted and now - plan.attempted < RETRY):
         return dg.SkipReason("No order is due.")

@@ -48,5 +48,10 @@ def kinds_in_use(home: Home) -> list[Kind]:
     return source_kinds(home.settings, roster(home))
 
 
+def derived_assets(job: dg.JobDefinition) -> list[dg.AssetKey]:
+    """All but the sources, whose failed check stops a run although it must block entries only."""
+    return [key for key in job.asset_layer.executable_asset_keys if key.path[0] not in TABLES]
+
+
 def definitions(home: Home) -> dg.Definitions:
     return dg.Definitions(assets=[source_asset(home, kind, TABLES[kind]) for kind in kinds_in_use(home)])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from swarm_pipeline.core.files import replacing
 from swarm_pipeline.report.labels import labels_of_result
 from swarm_pipeline.report.rendering import STATIC, plotly_script, render
 from swarm_pipeline.report.results import results
@@ -14,9 +15,8 @@ def write_report(evaluation: Evaluation, folder: Path) -> Path:
     """The scripts go last, so that the verdict shows before megabytes of them have been read."""
     style = (STATIC / "style.css").read_text(encoding="utf-8")
     page = render("report.html", labels=labels_of_result(evaluation.summary), style=style, **results(evaluation))
-    draft = folder / f".{FILE_NAME}.draft"
-    with draft.open("wb") as file:
+    with replacing(folder / FILE_NAME) as draft, draft.open("wb") as file:
         file.write(page.encode())
         for script in (plotly_script(), STATIC / "charts.js"):
             file.writelines([b"<script>", script.read_bytes(), b"</script>\n"])
-    return draft.replace(folder / FILE_NAME)
+    return folder / FILE_NAME

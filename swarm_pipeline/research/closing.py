@@ -13,7 +13,7 @@ from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.research.evaluation.folder import report_folder, write_evaluation
 from swarm_pipeline.research.evaluation.summary import Caveat, Evaluation
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.stages import stored_signals
+from swarm_pipeline.research.stages import stored_roster_signals, stored_signals
 from swarm_pipeline.research.variants import roster_signals
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CASHFLOWS, CONSENSUS, EQUITY, FILLS, ORDERS, POSITIONS, SIGNALS
@@ -34,7 +34,7 @@ def close_backfill(run: Run) -> Evaluation | None:
     log.info("report")
     first, last = days.min().date(), days.max().date()
     whole = run if (first, last) == (run.start, run.end) else Run(run.home, first, last, run.book.name)
-    signals = (stored_signals(whole, analyst.name, whole.view) for analyst in whole.roster)
+    signals = stored_roster_signals(whole, whole.view)
     trials = record_trials(run.home, [configuration(run.book.spec, first, last)], run.book.name)
     evaluation = evaluate(whole, _replayed(whole), signals, trials)
     if whole is not run:
@@ -83,7 +83,7 @@ def _replayed(run: Run) -> dict[Table, pd.DataFrame]:
     store, first, last = run.book.store, run.start, run.end
     if any(first <= day <= last for day in run.book.frozen_days()):
         consensus = Consensus.from_rows(store.read(CONSENSUS, first, last), run.days, run.tickers)
-        signals = (stored_signals(run, analyst.name, run.view) for analyst in run.roster)
+        signals = stored_roster_signals(run, run.view)
         return run.style.replay(run, run.view, run.adviser(run.view, consensus), signals).tables
     return {
         table: store.read(table, first, last).sort_values(list(table.key), ignore_index=True)

@@ -1,6 +1,7 @@
 """A run's stages as Dagster materialises them: each reads the one before from the book, and writes its own table."""
 
 import logging
+from collections.abc import Iterator
 from datetime import date
 
 import pandas as pd
@@ -50,8 +51,7 @@ def _replay_book(run: Run) -> None:
     view = run.view if (first, last) == (run.start, run.end) else run.view_of(first, last)
     consensus = Consensus.from_rows(stored, view.days[view.window], run.tickers)
     adviser = run.adviser(view, consensus)
-    signals = (stored_signals(run, analyst.name, view) for analyst in run.roster)
-    tables = run.style.replay(run, view, adviser, signals).tables
+    tables = run.style.replay(run, view, adviser, stored_roster_signals(run, view)).tables
     run.keep_minutes(adviser, first, last)
 
     days = sorted(day.date() for day in stored.date.unique())
@@ -62,12 +62,17 @@ def _replay_book(run: Run) -> None:
 
 
 def _agree_and_write(run: Run) -> pd.DataFrame:
-    consensus = run.agree((stored_signals(run, analyst.name, run.view) for analyst in run.roster), remembering=True)
+    consensus = run.agree(stored_roster_signals(run, run.view), remembering=True)
     for table, build in consensus.workings.items():
         run.book.write(table, build(), run.start, run.end)
     rows = consensus.to_rows()
     run.book.write(CONSENSUS, rows, run.start, run.end)
     return rows
+
+
+def stored_roster_signals(run: Run, view: MarketView) -> Iterator[Signals]:
+    """Read one analyst at a time, and only if asked for."""
+    return (stored_signals(run, analyst.name, view) for analyst in run.roster)
 
 
 def stored_signals(run: Run, analyst: str, view: MarketView) -> Signals:

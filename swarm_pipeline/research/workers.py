@@ -23,7 +23,7 @@ def cores() -> int:
 def in_processes(tasks: Sequence[Callable[[], Result]], workers: int | None = None) -> list[Result]:
     """Each task gets a process of its own, which remembers nothing of this one. Results keep the tasks' order."""
     # Delta's threads do not survive a plain fork. A fork server has never used them, and imports only once.
-    multiprocessing.set_forkserver_preload(["swarm_pipeline.research.warm_up"])
+    multiprocessing.set_forkserver_preload(["swarm_pipeline.research.preload"])
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     size = min(workers or cores(), len(tasks))
     pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), max_tasks_per_child=1)

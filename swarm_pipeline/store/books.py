@@ -145,6 +145,11 @@ def stored_book(home: Home, name: str | None = None) -> Book:
     return Book(folder, json.loads((folder / "book.json").read_text(encoding="utf-8")))
 
 
+def book_to_show(home: Home, name: str | None) -> Book | None:
+    """As `stored_book`, but a home in which nothing has run is no error."""
+    return stored_book(home, name) if name or book_names(home) else None
+
+
 def book_names(home: Home) -> list[str]:
     return sorted(file.parent.name for file in home.data.glob("books/*/book.json"))
 

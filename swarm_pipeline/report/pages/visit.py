@@ -10,7 +10,7 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.report.labels import labels_of_home
-from swarm_pipeline.store.books import Book, book_names, stored_book
+from swarm_pipeline.store.books import Book, book_names, book_to_show
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import DECISIONS
 
@@ -25,8 +25,7 @@ class Visit:
         self.query = {name: value for name, value in query.items() if value}
         self.asked = _parse_day(self.query.get("date"))
         self.books = book_names(home)
-        chosen = self.query.get("book")
-        self.stored: Book | None = stored_book(home, chosen) if chosen or self.books else None
+        self.stored = book_to_show(home, self.query.get("book"))
         self.labels = labels_of_home(home, self.stored)
 
     @property

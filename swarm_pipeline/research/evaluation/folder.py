@@ -8,6 +8,7 @@ from typing import TextIO
 
 import pandas as pd
 
+from swarm_pipeline.core.files import replacing
 from swarm_pipeline.research.evaluation.summary import Evaluation, Summary
 from swarm_pipeline.store.books import Book
 
@@ -36,9 +37,8 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     daily = evaluation.daily.round(dict.fromkeys(evaluation.daily.columns.drop("date"), 8))
     write_csv(labelled(daily, evaluation.summary), folder / "daily.csv")
     write_csv(labelled(evaluation.trades.round({"profit": 2, "excess": 2}), evaluation.summary), folder / "trades.csv")
-    draft = folder / ".summary.json.draft"
-    draft.write_text(evaluation.summary.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    draft.replace(folder / "summary.json")
+    with replacing(folder / "summary.json") as draft:
+        draft.write_text(evaluation.summary.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
 def read_summary(folder: Path) -> Summary | None:
