@@ -126,13 +126,13 @@ def _trade(home: Home, day: date | None, book: str | None) -> None:
 
 
 def print_day(today: Run) -> None:
-    from swarm_pipeline.report.day import obstacles, orders_of, signals_of, silences, trades, votes_of
+    from swarm_pipeline.report.day import has_style, obstacles, orders_of, signals_of, silences, votes_of
 
     signals = signals_of(today.book, today.start)
     votes, orders = votes_of(today.book, today.start, signals), orders_of(today.book, today.start)
     title = f"Votes, the {VOTES_SHOWN} strongest of {len(votes)}" if len(votes) > VOTES_SHOWN else "Votes"
     say()
-    if trades(today.book, "day"):
+    if has_style(today.book, "day"):
         say("Day mode votes through the day. `swarm show intraday_votes` lists each vote.")
     else:
         print_rows(votes.head(VOTES_SHOWN), title=title)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
 
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
@@ -11,3 +13,10 @@ def replacing(file: Path) -> Iterator[Path]:
     draft = file.with_name(f".{file.name}.draft")
     yield draft
     draft.replace(file)
+
+
+def write_atomically(file: Path, text: str) -> None:
+    """Safe among several writers too."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(file.with_name(f".{file.name}.lock")), replacing(file) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -8,10 +8,10 @@ import dagster as dg
 from dagster._core.instance.ref import InstanceRef
 from filelock import FileLock
 
+from swarm_pipeline.core.files import write_atomically
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import cluster
 from swarm_pipeline.defs.event_log import EventLog
-from swarm_pipeline.store.delta import write_atomically
 
 _HEADING = "# Rewritten on every run. To configure Dagster yourself, set DAGSTER_HOME to a folder of your own.\n"
 _QUIET = {"telemetry": {"enabled": False}, "nux": {"enabled": False}}

@@ -22,13 +22,13 @@ def signals_of(book: Book, day: date) -> pd.DataFrame:
     return book.store.read(SIGNALS, day, day, ["ticker", "analyst", "stance", "score", "provenance"])
 
 
-def trades(book: Book, style: str) -> bool:
+def has_style(book: Book, style: str) -> bool:
     return PRESETS[book.spec["preset"]].style == style
 
 
 def with_views(book: Book, consensus: pd.DataFrame) -> pd.DataFrame:
     """A condor's vote is on whether to open one, and has no direction."""
-    keen, otherwise = ("open", "wait") if trades(book, "condor") else ("bullish", "neutral")
+    keen, otherwise = ("open", "wait") if has_style(book, "condor") else ("bullish", "neutral")
     tests = [consensus.score.isna(), consensus.lean > 0, consensus.lean < 0]
     return consensus.assign(view=np.select(tests, ["no quorum", keen, "bearish"], otherwise))
 
@@ -59,7 +59,7 @@ def obstacles(book: Book, day: date, votes: pd.DataFrame, orders: pd.DataFrame) 
     for reason, tickers in orders[orders.ticker.isin(votes.ticker)].groupby("reason", sort=False).ticker:
         yield f"The gate refused {', '.join(tickers)}: {reason}."
     unasked = votes[~votes.ticker.isin(orders.ticker)]
-    if trades(book, "day"):  # its morning consensus decides nothing
+    if has_style(book, "day"):  # its morning consensus decides nothing
         if len(unasked) and orders.empty:
             yield "No view was strong enough at any of the day's decisions, or its bars are not stored yet."
         return

@@ -12,7 +12,7 @@ import pandas as pd
 from swarm_pipeline.core.account import Account, Position
 from swarm_pipeline.core.options import SHARES
 from swarm_pipeline.report.accounts import Traded
-from swarm_pipeline.report.day import trades
+from swarm_pipeline.report.day import has_style
 from swarm_pipeline.store.account_state import Snapshot, State, WorkingOrder
 from swarm_pipeline.store.books import Book
 from swarm_pipeline.store.tables.book import EQUITY, POSITIONS
@@ -54,7 +54,7 @@ def of_replay(book: Book, day: date) -> Standing | None:
     day = last.date.date()
     rows = book.store.read(POSITIONS, day, day)[["ticker", "quantity", "price", "entry_price", "stop", "target"]]
     # The ledger carries each condor as a position too.
-    positions = [] if trades(book, "condor") else [Position(*row) for row in rows.to_numpy(object, na_value=None)]
+    positions = [] if has_style(book, "condor") else [Position(*row) for row in rows.to_numpy(object, na_value=None)]
     condors = book.store.read(CONDORS, day, day, status=["open"])
     closes = [cash, *history.equity]
     before_week = int((history.date < pd.Timestamp(day - timedelta(days=day.weekday()))).sum())

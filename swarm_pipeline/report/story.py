@@ -8,7 +8,7 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.report.day import mode_of, obstacles, trades, with_views
+from swarm_pipeline.report.day import has_style, mode_of, obstacles, with_views
 from swarm_pipeline.report.events import events_of, versions_at_orders
 from swarm_pipeline.report.evidence import Inputs, with_evidence
 from swarm_pipeline.report.exchanges import asked_in_committee, asked_in_debate, asked_to_vote, exchanges
@@ -72,7 +72,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
     signals, evidence = with_evidence(home, _by_pull(book, signals, day), inputs)
     orders, consensus = rows_of(ORDERS), with_views(book, rows_of(CONSENSUS))
     deliberation = {table.name: rows_of(table) for table in DELIBERATION if book.store.version(table) is not None}
-    if trades(book, "day") and len(orders):
+    if has_style(book, "day") and len(orders):
         from swarm_pipeline.report.moments import reasons_at_orders  # it loads all of day mode
 
         # A live day fetches more bars for each decision, so each order rests on versions of its own.
@@ -95,7 +95,7 @@ def story(home: Home, book: Book, ticker: str, day: date | None = None) -> Story
         signals[["analyst", "stance", "score", "confidence", "weight", "reason"]],
         evidence,
         exchanges(home, asked),
-        source_records(fullest.alone, intraday=trades(book, "day")),
+        source_records(fullest.alone, intraday=has_style(book, "day")),
         fullest.versions,
         book.store.read(PROVENANCE, provenance=cited).code_version.max(),
         fullest.alone,

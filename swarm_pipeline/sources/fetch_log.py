@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from filelock import FileLock
 
 from swarm_pipeline.core import calendar
-from swarm_pipeline.store.delta import Store, write_atomically
+from swarm_pipeline.core.files import write_atomically
+from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 
 Span = tuple[date, date]  # both days included

@@ -14,9 +14,10 @@ import pandas as pd
 from filelock import FileLock
 
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.files import write_atomically
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.store.delta import Store, write_atomically
+from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.book import CASHFLOWS, DECISIONS, EQUITY, FILLS, POSITIONS, PROVENANCE
 from swarm_pipeline.store.tables.intraday import DAY_TRADES

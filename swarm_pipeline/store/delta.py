@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.files import write_atomically
 from swarm_pipeline.store import delta_upkeep as upkeep
 from swarm_pipeline.store.delta_log import files_between, latest_version
 from swarm_pipeline.store.parquet import dataset_of, laid_out
@@ -201,14 +202,6 @@ def matching(
         if values is not None:
             wanted &= pc.field(column).isin(pa.array(list(values), table.columns[column]))
     return wanted
-
-
-def write_atomically(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(file.with_name(f".{file.name}.lock")):
-        draft = file.with_name(f".{file.name}.draft")
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(file)
 
 
 def _midnight(table: Table, day: date) -> Any:

@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.files import write_atomically
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import scrubber
 from swarm_pipeline.store.database import connect, storable
-from swarm_pipeline.store.delta import write_atomically
 
 Kind = Literal[
     "decision", "refusal", "order", "cancel", "fill", "stop", "halt", "resume", "transfer", "state", "warning",

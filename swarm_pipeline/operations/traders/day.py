@@ -26,7 +26,7 @@ from swarm_pipeline.operations.trading import Sender, broker_clock, exits_then_e
 from swarm_pipeline.portfolio.targets import Wish
 from swarm_pipeline.research.day_replay import reasons_at, vote_rows
 from swarm_pipeline.research.run import Run
-from swarm_pipeline.research.stages import stored_signals
+from swarm_pipeline.research.stages import stored_roster_signals
 from swarm_pipeline.research.styles import schedules_trade
 from swarm_pipeline.research.styles.day import moments_of
 from swarm_pipeline.sources.intraday import BAR, SETTLING
@@ -41,7 +41,7 @@ class Moment:
         self.run, self.finished, self.time = run, finished, TIMES[finished]
         self.view = view = moments_of(run.view, settings)
         self.row = int(view.finished.searchsorted(finished))
-        morning = (stored_signals(run, analyst.name, run.view) for analyst in run.roster)
+        morning = stored_roster_signals(run, run.view)
         self.signals = signals_at_moments(view, run.roster, morning)
         self.votes = intraday_vote(view, run.roster, self.signals, settings.consensus)
         self.market = MarketMoments(view, settings.costs.spread_bp)[self.row]

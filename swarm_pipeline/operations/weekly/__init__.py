@@ -2,6 +2,7 @@
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.files import write_atomically
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.operations.maintenance import record
 from swarm_pipeline.operations.weekly.choices import choices
@@ -13,7 +14,6 @@ from swarm_pipeline.research.memory import all_lessons
 from swarm_pipeline.research.memory.notes import take_in_notes
 from swarm_pipeline.research.run import Run, without_model
 from swarm_pipeline.research.search import FOLDS, Search, search
-from swarm_pipeline.store.delta import write_atomically
 
 
 def research(home: Home) -> str:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.files import replacing, write_atomically
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.core.settings.direction import loosened
@@ -20,7 +21,6 @@ from swarm_pipeline.research.evaluation.summary import Record
 from swarm_pipeline.research.search import Search
 from swarm_pipeline.research.variants import changed
 from swarm_pipeline.store.books import fingerprint
-from swarm_pipeline.store.delta import write_atomically
 from swarm_pipeline.store.journal import Journal
 
 LIFETIME = timedelta(days=14)
@@ -158,8 +158,7 @@ def _says(text: str, settings: Settings) -> bool:
 
 
 def _replace(file: Path, text: str) -> None:
-    draft = file.with_name(f".{file.name}.draft")
-    draft.write_bytes(text.encode())
-    if file.exists():
-        shutil.copymode(file, draft)
-    draft.replace(file)
+    with replacing(file) as draft:
+        draft.write_bytes(text.encode())
+        if file.exists():
+            shutil.copymode(file, draft)

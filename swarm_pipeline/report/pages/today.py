@@ -12,7 +12,7 @@ from swarm_pipeline.market import macro, regime
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.operations.trading import last_arming
 from swarm_pipeline.report.accounts import traded_accounts
-from swarm_pipeline.report.day import mode_of, obstacles, signals_of, silences, trades, votes_of, with_views
+from swarm_pipeline.report.day import has_style, mode_of, obstacles, signals_of, silences, votes_of, with_views
 from swarm_pipeline.report.events import events_of
 from swarm_pipeline.report.health import health
 from swarm_pipeline.report.numbers import MINUS
@@ -65,7 +65,7 @@ def today(visit: Visit) -> dict[str, Any]:
         "fills": visit.rows(FILLS),
         "events": events_of(visit.home, day),
         "earlier": earlier.sort_values(list(ORDERS.key), ascending=False).head(EARLIER_SHOWN),
-        "moments": _moments(visit) if trades(book, "day") else None,
+        "moments": _moments(visit) if has_style(book, "day") else None,
         "extras": {table: rows for table in replayed if len(rows := visit.rows(table))},
         "votes": listed.sort_values("score", ascending=False, kind="stable"),
         "weights": weights,

@@ -10,11 +10,11 @@ from filelock import FileLock
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.files import write_atomically
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.sources.edgar.envelope import TAIL, is_whole
 from swarm_pipeline.sources.fetching import NotConfigured
 from swarm_pipeline.sources.http import FetchError, Service
-from swarm_pipeline.store.delta import write_atomically
 
 REQUESTS_PER_SECOND = 8  # leaves room for requests that the network bunches together
 LOCKOUT = timedelta(minutes=10)
