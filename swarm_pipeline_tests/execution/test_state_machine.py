@@ -116,6 +116,8 @@ class Trading(RuleBasedStateMachine):
     @rule(symbol=SYMBOLS, change=st.sampled_from([1.02, 0.97, 0.9, 1.1, 1.25]), new_day=st.booleans())
     def time_passes(self, symbol, change, new_day):
         if new_day:
+            # A reduction that is still working lapses, with no monitor there at the close to put the stop back.
+            self.at_rest &= all(self.staying(each) == self.ours(each) for each in "AB")
             self.alpaca.next_day()
             self.wishes = []
         self.alpaca.move(**{symbol: round(self.alpaca.prices[symbol] * change, 2)})
