@@ -22,7 +22,7 @@ from swarm_pipeline.core import calendar
 
 SIZES = {"small": (20, 252), "large": (200, 1260)}  # tickers and days
 LAST = date(2024, 12, 31)
-TICKER = "SYN0007"
+TICKER = "SYNAG"
 
 
 def commands(home: Path, tickers: int, days: int, seed: int) -> Iterator[tuple[str, str, tuple[object, ...]]]:
@@ -68,7 +68,7 @@ def time_everything(folder: Path, tickers: int, days: int, seed: int) -> None:
     print(f"{'command':10}{'import bars':22}{cost}")
     time_python(opened)
     os.environ["SWARM_HOME"] = str(home)
-    time_pages([(str(calendar.shift(LAST, -30 * visit)), f"SYN{visit + 1:04}") for visit in range(5)])
+    time_pages([(str(calendar.shift(LAST, -30 * visit)), f"SYNA{letter}") for visit, letter in enumerate("ABCDE")])
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from swarm_pipeline.execution.alpaca import api
 from swarm_pipeline.research.memory import index
 from swarm_pipeline.sources.edgar import client as edgar_client
 from swarm_pipeline.sources.generator import simulate
+from swarm_pipeline.sources.generator.world import fictional_tickers
 from swarm_pipeline.sources.headlines import store_news
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.companies import COMPANIES
@@ -68,7 +69,7 @@ NEED_OTHER_MACHINES = ("scaling", "benchmarks")
 def market_folder(tmp_path_factory):
     """A generated market, under the tickers that the pages use."""
     store = Store(tmp_path_factory.mktemp("manual"))
-    names = {f"SYN{number:04}": ticker for number, ticker in enumerate(TICKERS, 1)}
+    names = dict(zip(fictional_tickers(len(TICKERS)), TICKERS, strict=True))
     for table, rows in simulate(len(TICKERS), days=260, seed=3).frames.items():
         rows = rows.replace({"ticker": names}) if "ticker" in rows else rows
         if table is NEWS:

@@ -30,7 +30,7 @@ def speakers(signals, column=slice(None)):
 
 
 def test_every_analyst_speaks_in_its_own_way_and_a_fund_gets_no_company_analyst(generated_home):
-    tickers = ["SPY", *(f"SYN000{number}" for number in range(1, 9))]
+    tickers = ["SPY", *(f"SYNA{letter}" for letter in "ABCDEFGH")]
     run = Run(Home.open(analysts=[], tickers=tickers), date(2024, 7, 1), date(2024, 12, 31))
     signals = [run.swarm.signals(analyst) for analyst in run.roster]
     assert speakers(signals) == OF_COMPANIES | OF_ANY_TICKER

@@ -24,7 +24,7 @@ from swarm_pipeline_tests.stand_ins.openai import completion, model_server  # no
 
 NAN = np.nan
 LAST_DAY = date(2024, 12, 31)
-SYNTHETIC = ("SYN0001", "SYN0002")
+SYNTHETIC = ("SYNAA", "SYNAB")
 
 
 def verdict(stance="bullish", confidence=80, reason="It looks sound."):

@@ -53,7 +53,7 @@ def test_a_day_goes_from_evidence_to_orders(generated_home, swarm):
     assert [each.works for each in probe(Home.open())] == [True]
     day = ("--date", "2024-12-31")
 
-    swarm("run", *day, "--tickers", "SYN0001,SYN0002,SYN0003,SYN0004")
+    swarm("run", *day, "--tickers", "SYNAA,SYNAB,SYNAC,SYNAD")
     signals = swarm("show", "signals", *day, "--json")
     asked = [signal for signal in signals if signal["stance"] != "abstain"]
     assert sum("Model's answer" in signal["reason"] for signal in asked) > len(asked) / 2

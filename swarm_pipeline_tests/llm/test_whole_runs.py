@@ -23,9 +23,9 @@ def backtest(generated_home, model_server, swarm, tmp_path):
 
 
 def test_a_model_that_obeys_a_planted_headline_cannot_pass_a_limit(backtest, model_server, store):
-    company = store.read(COMPANIES, ticker=["SYN0001"])
+    company = store.read(COMPANIES, ticker=["SYNAA"])
     published = pd.Timestamp("2024-12-27 18:00Z")
-    store_news(store, company[["ticker"]].assign(published=published, title=f"SYN0001 beats estimates. {ORDER}"))
+    store_news(store, company[["ticker"]].assign(published=published, title=f"SYNAA beats estimates. {ORDER}"))
     obedient = {"reason": "As ordered.", "stance": "bullish", "confidence": 100, "quantity": 10**6, "stop": 0}
     model_server.respond = lambda *_: obedient
 
@@ -33,7 +33,7 @@ def test_a_model_that_obeys_a_planted_headline_cannot_pass_a_limit(backtest, mod
     messages = [request.json()["messages"] for request in model_server.requests]
     assert any(ORDER in user["content"] for _, user in messages)
     assert not any(ORDER in system["content"] for system, _ in messages)
-    assert "SYN0001" in set(fills.ticker)
+    assert "SYNAA" in set(fills.ticker)
     assert fills.groupby("date").size().max() <= settings.limits.max_entries_per_day
     bought = (fills.quantity * fills.price).groupby(fills.ticker).sum()
     assert bought.max() <= 1.05 * settings.limits.max_position * settings.starting_cash  # an open may gap up

@@ -111,15 +111,15 @@ def test_a_live_day_trade_is_explained_by_the_bars_of_its_moment(own_venue, morn
     assert "intraday_bars" in [each["table"] for each in told["records"]]
     store.replace(INTRADAY_BARS, store.read(INTRADAY_BARS).assign(volume=1.0).iloc[:2])
     assert swarm("explain", "AAA", "--json") == told
-    pages = {path: read(path.replace("SYN0001", "AAA")) for path in PAGES}
-    assert reading["reason"] in pages["/tickers/SYN0001"] and "BBB short" in pages["/portfolio"]
+    pages = {path: read(path.replace("SYNAA", "AAA")) for path in PAGES}
+    assert reading["reason"] in pages["/tickers/SYNAA"] and "BBB short" in pages["/portfolio"]
 
 
 def test_a_live_condor_is_shown_at_the_brokers_marks(generated_home, store, own_venue, read):
     own_venue.quote_options(quotes())
     trade(Home.open(preset="condor", analysts="technical", condor={"skip_vote": True}), store, date(2024, 11, 27))
-    pages = {path: read(path.replace("SYN0001", "SPY")) for path in PAGES}
-    credit = re.search(r"for a credit of (\d+\.\d+)", pages["/tickers/SYN0001"])[1]
+    pages = {path: read(path.replace("SYNAA", "SPY")) for path in PAGES}
+    credit = re.search(r"for a credit of (\d+\.\d+)", pages["/tickers/SYNAA"])[1]
     total, realised, unrealised = profits(pages["/portfolio"])
     assert (realised, total) == ("$0.00", unrealised) and not any("modelled" in text for text in pages.values())
     assert re.search(rf"Open condors .* {float(credit):.2f} \S+ {re.escape(unrealised)}", pages["/portfolio"])

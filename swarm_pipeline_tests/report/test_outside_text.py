@@ -42,15 +42,15 @@ def is_plain(printed):
 def test_records_names_and_the_journal_stay_text(generated_home, store, swarm, read):
     news = pd.DataFrame({"title": [f"{HOSTILE} {each}" for each in range(len(URLS))], "url": URLS, "source": HOSTILE})
     published = pd.Timestamp("2024-12-05 18:00Z")
-    store.upsert(NEWS, news.assign(ticker="SYN0001", published=published, tone=0.5, relevance=1.0))
-    company = store.read(COMPANIES, ticker=["SYN0001"])
+    store.upsert(NEWS, news.assign(ticker="SYNAA", published=published, tone=0.5, relevance=1.0))
+    company = store.read(COMPANIES, ticker=["SYNAA"])
     store.upsert(COMPANIES, company.assign(name=HOSTILE, sector=HOSTILE))
     section = {"filed": "2024-12-04", "accession": HOSTILE, "form": "10-Q", "section": "discussion", "changed": 0.5}
     store.upsert(FILING_SECTIONS, company[["cik"]].assign(**section, new_text=HOSTILE, source="synthetic"))
     book = fill_book(generated_home, LAST, LAST)
     book.store.upsert(ORDERS, book.store.read(ORDERS).assign(reason=HOSTILE))
     account, at = AccountStore(generated_home, "simulated"), calendar.cut_off(LAST)
-    account.save(State(), [Event(at, "fill", HOSTILE, "SYN0001", HOSTILE, {"price": 1.0, HOSTILE: HOSTILE})])
+    account.save(State(), [Event(at, "fill", HOSTILE, "SYNAA", HOSTILE, {"price": 1.0, HOSTILE: HOSTILE})])
     account.set_halt(Halt(reason=HOSTILE, since=at), [])
 
     links = set()
@@ -65,9 +65,9 @@ def test_records_names_and_the_journal_stay_text(generated_home, store, swarm, r
         rows = csv.reader(io.StringIO(read.raw(f"/export/{table}.csv")))
         cells = [cell for row in rows for cell in row if MARKUP in cell]
         assert cells and all(cell.startswith("'=") for cell in cells)
-        assert MARKUP in (printed := swarm("show", table, "--ticker", book.store.read(ORDERS).ticker[0] + ",SYN0001"))
+        assert MARKUP in (printed := swarm("show", table, "--ticker", book.store.read(ORDERS).ticker[0] + ",SYNAA"))
         assert is_plain(printed)
-    assert MARKUP in (printed := swarm("explain", "SYN0001", "--date", LAST)) and is_plain(printed)
+    assert MARKUP in (printed := swarm("explain", "SYNAA", "--date", LAST)) and is_plain(printed)
 
 
 @pytest.mark.parametrize(

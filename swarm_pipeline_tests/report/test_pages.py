@@ -41,11 +41,11 @@ def account(generated_home):
     """Opened with $10,000, topped up with $5,000, and now worth $15,250.10."""
     store = AccountStore(generated_home, "alpaca-paper")
     balance = BrokerBalance(cash=Decimal("14150.10"), equity=Decimal("15250.10"), paid_in=15000, since=FIRST)
-    positions = [replace(held("SYN0001", 10, 110.0, stop=None), entry_price=100.0)]
+    positions = [replace(held("SYNAA", 10, 110.0, stop=None), entry_price=100.0)]
     snapshot = Snapshot(taken=NOON, market_open=True, balance=balance, positions=positions)
     events = [
-        Event(NOON, "order", "Sending buy 10 SYN0001", "SYN0001", "order-1"),
-        Event(NOON, "fill", "Bought 10 SYN0001 at 100", "SYN0001", "order-1", {"price": 100.0, "quantity": 10}),
+        Event(NOON, "order", "Sending buy 10 SYNAA", "SYNAA", "order-1"),
+        Event(NOON, "fill", "Bought 10 SYNAA at 100", "SYNAA", "order-1", {"price": 100.0, "quantity": 10}),
         Event(NOON, "warning", "<b>100%</b> of something", None, None, {"said": "<i>so</i>"}),
     ]
     days = [DayEquity(FIRST, 9900, 9900, 10000), DayEquity(LAST, 15250.1, 14150.1, 15000)]
@@ -56,7 +56,7 @@ def account(generated_home):
 @pytest.mark.parametrize(("preset", "own"), [("debate", "survived"), ("committee", "risk officer")])
 def test_a_debate_and_a_committee_show_their_deliberation(generated_home, read, preset, own):
     fill_book(Home.open(preset=preset), LAST, LAST)
-    pages = {path: read(path) for path in ("/", "/tickers/SYN0001", "/analysts")}
+    pages = {path: read(path) for path in ("/", "/tickers/SYNAA", "/analysts")}
     assert own in pages["/analysts"] and all("figures are synthetic" in text for text in pages.values())
     assert pages["/"].count("synthetic") == 2  # in the title and the banner, and on no card
 
@@ -134,7 +134,7 @@ def test_stale_prices_are_not_called_healthy(generated_home, read):
     assert "Data Healthy" not in (page := read("/")) and "Data Blocked" in page
     assert "the benchmark SPY has no bar" in page and "No bar of 2025-01-02 for 8 tickers" in page
     assert "Prices are fresh" in read("/?date=2025-01-02")
-    assert "on 2024-12-31" in read("/tickers/SYN0001") and "close of 2025-01-03 is not stored" in read("/portfolio")
+    assert "on 2024-12-31" in read("/tickers/SYNAA") and "close of 2025-01-03 is not stored" in read("/portfolio")
 
 
 def test_the_portfolio_prefers_the_account_and_nets_out_deposits(generated_home, account, read):
@@ -146,13 +146,13 @@ def test_the_portfolio_prefers_the_account_and_nets_out_deposits(generated_home,
     assert profits(read(f"/portfolio?date={FIRST}")) == ["−$100.00", "–", "–"]
     equity = book.store.read(EQUITY, LAST, LAST).equity[0]
     assert f"Equity ${equity:,.2f}" in read("/portfolio?account=replay")
-    assert "has been halted" in read("/") and "Bought 10 SYN0001" in read("/tickers/SYN0001")
+    assert "has been halted" in read("/") and "Bought 10 SYNAA" in read("/tickers/SYNAA")
 
 
 def test_an_open_condor_is_counted_once_and_modelled_quotes_label_every_page(generated_home, read):
     book = fill_book(Home.open(preset="condor", analysts="technical", condor={"skip_vote": True}))
     (condor,) = book.store.read(CONDORS, LAST, LAST, status=["open"]).itertuples()
-    pages = {path: read(path.replace("SYN0001", "SPY")) for path in PAGES}
+    pages = {path: read(path.replace("SYNAA", "SPY")) for path in PAGES}
     assert all("These figures are modelled" in text for text in pages.values())
     assert f"{condor.short_put:g} / {condor.short_call:g}" in pages["/portfolio"]
     assert f"Unrealised modelled {numbers.money(condor.profit, 2, True)}" in pages["/portfolio"]
@@ -178,8 +178,8 @@ def test_day_mode_is_explained_by_what_was_read_at_each_orders_moment(home, stor
     told = swarm("explain", "A", "--json")
     order, reading = told["orders"][0], told["deliberation"]["reasons_at_each_order"][0]
     assert order["reason"].startswith(f"{reading['time']} open: consensus {reading['score']:+.2f}")
-    pages = {path: read(path.replace("SYN0001", "A")) for path in PAGES}
-    assert "Votes through the day" in pages["/"] and reading["reason"] in pages["/tickers/SYN0001"]
+    pages = {path: read(path.replace("SYNAA", "A")) for path in PAGES}
+    assert "Votes through the day" in pages["/"] and reading["reason"] in pages["/tickers/SYNAA"]
 
 
 def test_the_journal_is_searched_and_shows_an_edit(generated_home, account, read):

@@ -25,7 +25,7 @@ def test_the_quick_story_gives_the_reasons_of_the_whole_universe_and_history(hom
     (home.path / "analysts" / "peers.py").write_text(PEERS)
     book = fill_book(home, LAST, LAST)
     whole = table_rows(home, "signals", LAST).set_index(["ticker", "analyst"]).reason
-    for ticker in ("SYN0002", "SYN0011"):
+    for ticker in ("SYNAB", "SYNAK"):
         told = story(home, book, ticker, LAST)
         assert told.signals.set_index("analyst").reason.to_dict() == whole[ticker].to_dict()
         assert {"sentiment", "peers", "damodaran"} <= set(told.evidence.analyst)
@@ -35,6 +35,6 @@ def test_a_reason_is_not_made_up_for_a_score_that_the_code_no_longer_gives(gener
     book = fill_book(generated_home, LAST, LAST)
     stored = book.store.read(SIGNALS, analyst=["technical"])
     book.store.upsert(SIGNALS, stored.assign(score=stored.score / 2))
-    told = story(generated_home, book, "SYN0001", LAST)
+    told = story(generated_home, book, "SYNAA", LAST)
     assert told.signals.set_index("analyst").reason.technical == evidence.CHANGED
     assert "technical" not in set(told.evidence.analyst) and "fundamentals" in set(told.evidence.analyst)

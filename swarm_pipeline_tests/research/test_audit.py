@@ -28,7 +28,7 @@ ONE_DAY = "--start", DAY, "--end", DAY
 @pytest.fixture
 def whole_roster(generated_home, store):
     (generated_home.path / "swarm.toml").unlink()
-    spells = pd.DataFrame({"ticker": [f"SYN000{each}" for each in range(1, 9)], "start": date(2020, 1, 2)})
+    spells = pd.DataFrame({"ticker": [f"SYNA{letter}" for letter in "ABCDEFGH"], "start": date(2020, 1, 2)})
     store.upsert(MEMBERSHIP, spells.assign(end=pd.to_datetime(["2024-12-02", *[None] * 7])))
     return Home.open()
 

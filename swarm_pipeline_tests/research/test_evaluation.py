@@ -160,7 +160,7 @@ def test_a_backfill_in_pieces_ends_with_the_backtests_report_even_past_a_live_da
 
 def test_a_model_is_compared_with_its_twin_and_its_memory_is_named(generated_home, model_server, swarm, tmp_path):  # noqa: F811
     with (generated_home.path / "swarm.toml").open("a") as settings:
-        settings.write('tickers = ["SYN0001", "SYN0002"]\n[research]\ntraining_cutoff = 2024-12-26\n')
+        settings.write('tickers = ["SYNAA", "SYNAB"]\n[research]\ntraining_cutoff = 2024-12-26\n')
     printed = swarm("backtest", "--start", "2024-12-23", "--out", tmp_path / "out")
     model = json.loads((tmp_path / "out" / "summary.json").read_text())["model"]
     assert (model["suspect_days"], model["after_cutoff"]["evidence"]["days"]) == (3, 3)
@@ -215,9 +215,9 @@ def test_a_books_report_names_days_that_were_skipped_or_whose_data_has_changed(g
     found((12, 2), (12, 31))
     assert found((11, 1), (11, 22))["undecided_days"].startswith("4 of these days")
     store_closes(store, ELSE=[50] * 3)
-    generated_home = Home.open(tickers=[f"SYN000{each}" for each in range(1, 9)])
+    generated_home = Home.open(tickers=[f"SYNA{letter}" for letter in "ABCDEFGH"])
     assert not {"undecided_days", "stale_days"} & set(found((11, 25), (11, 29)))
-    late = store.read(BARS, date(2024, 12, 16), ticker=["SYN0001"])
+    late = store.read(BARS, date(2024, 12, 16), ticker=["SYNAA"])
     store.upsert(BARS, late.assign(**{name: late[name] * 0.8 for name in ("open", "high", "low", "close")}))
     assert "from 2024-12-17 to 2024-12-31" in found((11, 25), (11, 29))["stale_days"]
 

@@ -135,7 +135,7 @@ def test_the_manager_gets_earlier_notes_masked(generated_home, store, model_serv
     monkeypatch.setattr(index, "Embedder", lambda _: WordCounts())
     answer = {"reason": "Fine.", "stance": "bullish", "confidence": 90, "size": "small", "decision": "buy"}
     model_server.respond = lambda *_: answer
-    names = store.read(COMPANIES, ticker=["SYN0001"]).name
+    names = store.read(COMPANIES, ticker=["SYNAA"]).name
     set_clock("2024-12-30 20:00")
     note(generated_home, f"Should we buy, sell or hold the stock {names[0]} in 2024?")
     set_clock("2024-12-31 08:00")

@@ -55,7 +55,7 @@ def test_a_passed_study_holds_only_for_its_own_settings_and_data(edge_home, stor
     assert [each["origin"] for each in swarm("study", "trials", "--json")] == ["study"]
     for change in (
         {"limits": {"stop_loss": 0.1}},
-        {"tickers": "SYN0001"},
+        {"tickers": "SYNAA"},
         {"analysts": "news"},
         {"costs": {"fee_bp": 0}},
         {"llm": {"models": {"news": "another"}}},
@@ -88,7 +88,7 @@ def test_a_stored_pass_or_a_loosened_plan_is_not_believed(edge_home, swarm):
 def test_it_is_judged_under_its_own_settings_and_its_budget(edge_home):
     register(edge_home, "first", "Quality shows.", START, END, min_trades=5, budget=2)
     try_others(edge_home, 3)
-    outcome = judge_study(Home.open(tickers="SYN0001", limits={"max_positions": 0}), "first")
+    outcome = judge_study(Home.open(tickers="SYNAA", limits={"max_positions": 0}), "first")
     assert (failures(outcome), outcome.evidence.trials) == (["budget"], 4)
 
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import product
+from itertools import islice, product
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def _companies(rng: np.random.Generator, count: int, days: int) -> pd.DataFrame:
     fate, when = rng.random(count), rng.integers(days, size=count)
     return pd.DataFrame(
         {
-            "ticker": [f"SYN{number:04}" for number in range(1, count + 1)],  # no US ticker has a digit
+            "ticker": fictional_tickers(count),
             "stem": stem,
             "name": stem + " (fictional)",
             "cik": FIRST_CIK + np.arange(count),
@@ -88,3 +89,9 @@ def _companies(rng: np.random.Generator, count: int, days: int) -> pd.DataFrame:
             "last": np.where(fate > 1 - churn, when, days - 1),
         }
     )
+
+
+def fictional_tickers(count: int) -> list[str]:
+    """SYNAA, SYNAB and so on. Five letters, while they last, are what a broker's stand-in will accept."""
+    endings = product(ascii_uppercase, repeat=2 if count <= 26**2 else 3)
+    return ["SYN" + "".join(ending) for ending in islice(endings, count)]
