@@ -3,13 +3,19 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 SWARM = (sys.executable, "-m", "swarm_pipeline")
 PEAK_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
+# A child's peak memory starts at its parent's, so the parent has to be small.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Cost(NamedTuple):
@@ -25,16 +31,12 @@ class Cost(NamedTuple):
 def measure(*command: object, home: Path | None = None, **env: str) -> Cost:
     """Run a command offline, and fail if it does."""
     env = os.environ | {"SWARM_OFFLINE": "1"} | ({"SWARM_HOME": str(home)} if home else {}) | env
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), env=env, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{output.read()}{errors.read()}")
-        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / PEAK_UNITS_A_MEGABYTE, output.read())
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launch, env=env, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+    wall, cpu, peak = map(float, done.stderr.split()[-3:])
+    return Cost(wall, cpu, peak / PEAK_UNITS_A_MEGABYTE, done.stdout)
 
 
 def median_of(repeats: int, *command: object, home: Path | None = None) -> Cost:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Action(StrEnum):
@@ -12,6 +13,10 @@ class Action(StrEnum):
     SHORT = "short"
     COVER = "cover"
 
+    def __init__(self, name: str) -> None:
+        self.sign = 1 if name in ("buy", "cover") else -1  # what it does to a signed holding
+        self.is_entry = name in ("buy", "short")
+
     @staticmethod
     def entering(side: float) -> "Action":
         return Action.BUY if side > 0 else Action.SHORT
@@ -19,15 +24,6 @@ class Action(StrEnum):
     @staticmethod
     def reducing(side: float) -> "Action":
         return Action.SELL if side > 0 else Action.COVER
-
-    @property
-    def sign(self) -> int:
-        """What the action does to a signed holding."""
-        return 1 if self in ("buy", "cover") else -1
-
-    @property
-    def is_entry(self) -> bool:
-        return self in ("buy", "short")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +80,7 @@ class Refusal:
         return "; ".join(self.reasons.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Fill:
+class Fill(NamedTuple):
     date: date
     ticker: str
     action: Action

@@ -11,14 +11,14 @@ from swarm_pipeline.store.tables.book import ORDERS
 
 def order_rows(decisions: Iterable[Decision]) -> pd.DataFrame:
     rows = [(each.date, number, *row) for each in decisions for number, row in enumerate(_rows(each), 1)]
-    return ORDERS.conform(pd.DataFrame(rows, columns=list(ORDERS.columns)))
+    return ORDERS.frame_of(rows)
 
 
 def _rows(decision: Decision) -> Iterator[tuple[object, ...]]:
     for approval in decision.approvals:
         order = approval.order
         exits = (order.stop, order.target) if isinstance(order, Entry) else (None, None)
-        yield order.ticker, order.action.value, order.quantity, order.price, *exits, "approved", order.reason, None
+        yield order.ticker, order.action, order.quantity, order.price, *exits, "approved", order.reason, None
     for refusal in decision.refusals:
-        wanted = refusal.ticker, refusal.action.value, refusal.quantity, refusal.price
+        wanted = refusal.ticker, refusal.action, refusal.quantity, refusal.price
         yield *wanted, None, None, "refused", refusal.reason, ",".join(refusal.reasons)

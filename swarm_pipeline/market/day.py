@@ -19,14 +19,15 @@ CORRELATION_DAYS = 63
 class MarketDays:
     """Daily bars carry no bid and ask, so every quote has the modelled spread."""
 
-    def __init__(self, view: MarketView, spread_bp: float) -> None:
+    def __init__(self, view: MarketView, spread_bp: float, *, with_atr: bool = True) -> None:
         self.view = view
         self.spread_bp = spread_bp
         self.dates: list[date] = view.days.tolist()
         rows = np.arange(len(view.days), dtype=np.int32)[:, None]
         self.last_bar_row = np.maximum.accumulate(np.where(np.isnan(view.last_bar("close")), -1, rows - 1), axis=0)
         self.price = view.price
-        self.measures = np.dstack([view[prices.average_volume], view[prices.volatility], view[prices.true_range]])
+        true_range = view[prices.true_range] if with_atr else np.zeros(view.shape, np.float32)
+        self.measures = np.dstack([view[prices.average_volume], view[prices.volatility], true_range])
         self.sectors: list[str] = view.companies.sector.tolist()
         self.leveraged: list[bool] = (view.companies.kind == "leveraged_fund").tolist()
         self.members = view.shared(members_of)

@@ -36,7 +36,7 @@ def trailed_stop(position: Position, quote: Quote, limits: Limits) -> float | No
         exits = first_exits(side, quote.price, quote.atr, limits)
         return exits[0] if exits else None
     distance = _trail_distance(quote.price, quote.atr, limits)
-    if distance is None:
+    if distance is None or side * quote.price - distance <= side * position.stop:
         return None
     stop = to_tick(quote.price - side * distance)
     return stop if stop > 0 and side * position.stop < side * stop < side * quote.price else None

@@ -1,8 +1,12 @@
 """Steps the daily decision through past days against the simulated broker, starting flat."""
 
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -59,30 +63,37 @@ class Logbook:
 
     def finish(self, orders: pd.DataFrame, *others: tuple[Table, Sequence[tuple[object, ...]]]) -> Replay:
         ledger = self._broker.ledger
-        fills = pd.DataFrame(
-            [
-                (f.date, 0, f.ticker, f.action.value, f.quantity, f.price, f.fees, f.stop, f.reason, f.spread)
-                for f in ledger.fills
-            ],
-            columns=list(FILLS.columns),
-        )
+        fills = [
+            (day, sequence, *fill[1:])
+            for day, on_the_day in groupby(ledger.fills, attrgetter("date"))
+            for sequence, fill in enumerate(on_the_day, 1)
+        ]
         # Days after the last prices are decided, but have no close to count a cash flow or a split in.
         flows, splits = (
             [each for each in rows if each[0] <= self._closed] for rows in (ledger.cashflows, ledger.splits)
         )
-        listed = (CASHFLOWS, flows), (POSITIONS, self._positions), (EQUITY, self._equity), *others
-        tables = {
-            ORDERS: orders,
-            FILLS: FILLS.conform(fills.assign(sequence=fills.groupby("date").cumcount() + 1)),
-            **{table: table.conform(pd.DataFrame(rows, columns=list(table.columns))) for table, rows in listed},
-        }
+        listed = (FILLS, fills), (CASHFLOWS, flows), (POSITIONS, self._positions), (EQUITY, self._equity), *others
+        tables = {ORDERS: orders, **{table: table.frame_of(rows) for table, rows in listed}}
         return Replay(tables, pd.DataFrame(splits, columns=["date", "ticker", "share_ratio"]))
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A replay keeps nearly all that it makes, so looking for cycles would only cost a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collections()
 def replay(view: MarketView, adviser: Adviser, settings: Settings) -> Replay:
     """Over the view's window."""
     limits, tape = settings.limits, hindsight(view)
-    markets = MarketDays(view, settings.costs.spread_bp)
+    markets = MarketDays(view, settings.costs.spread_bp, with_atr=limits.exits == "atr")
     broker = SimulatedBroker(tape, Ledger(settings.starting_cash, settings.costs))
     benchmark_close = hindsight(view.index).close[view.index.window, 0]
     market_traded = (~np.isnan(tape.close).all(axis=1) | ~np.isnan(benchmark_close)).tolist()

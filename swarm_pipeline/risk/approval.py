@@ -24,9 +24,9 @@ class _Pass(Generic[T]):
 
     @property
     def order(self) -> T:
-        if self not in _orders:
+        if not (grant := _grants.get(self)):
             raise ApprovalError("the gate did not issue this approval")
-        return cast(T, _orders[self])
+        return cast(T, grant[0])
 
 
 class Approval(_Pass[Order]):
@@ -53,19 +53,19 @@ class CondorApproval(_Pass[CondorOrder]):
     __slots__ = ()
 
 
-_orders: WeakKeyDictionary[_Pass[Any], Any] = WeakKeyDictionary()
-_unused: WeakKeyDictionary[_Pass[Any], Any] = WeakKeyDictionary()
+# The order, and its one use: taking that from the list is atomic, so two threads cannot both have it.
+_grants: WeakKeyDictionary[_Pass[Any], tuple[Any, list[Any]]] = WeakKeyDictionary()
 
 
 def _issue(order: Order) -> Approval:
     approval = object.__new__(EntryApproval if isinstance(order, Entry) else ReductionApproval)
-    _orders[approval] = _unused[approval] = order
+    _grants[approval] = order, [order]
     return approval
 
 
 def _issue_condor(order: CondorOrder) -> CondorApproval:
     approval = object.__new__(CondorApproval)
-    _orders[approval] = _unused[approval] = order
+    _grants[approval] = order, [order]
     return approval
 
 
@@ -79,7 +79,8 @@ def redeem_condor(approval: CondorApproval) -> CondorOrder:
 
 
 def _redeem(approval: _Pass[T], kind: type) -> T:
-    order: T | None = _unused.pop(approval, None) if isinstance(approval, kind) else None
-    if order is None:
-        raise ApprovalError("this order has no unused approval from the gate")
+    try:
+        order: T = (_grants[approval][1] if isinstance(approval, kind) else []).pop()
+    except LookupError:
+        raise ApprovalError("this order has no unused approval from the gate") from None
     return order

@@ -9,10 +9,13 @@ from swarm_pipeline.core.quote import Market
 class Exposure:
     def __init__(self, account: Account, market: Market) -> None:
         self._market = market
+        self._by_sector: dict[str, float] | None = None
         self.entries_today = account.entries_today
         self.shares = {ticker: position.quantity for ticker, position in account.positions.items()}
         self.closable = {ticker: abs(shares) for ticker, shares in self.shares.items()}
-        self.dollars = {ticker: abs(position.value) for ticker, position in account.positions.items()}
+        self.dollars = {
+            ticker: abs(position.quantity * position.price) for ticker, position in account.positions.items()
+        }
         for order in account.pending:
             held = account.positions.get(order.ticker)
             if held and held.quantity * order.quantity < 0:
@@ -20,7 +23,6 @@ class Exposure:
                 self.closable[order.ticker] -= abs(order.quantity)
             else:
                 self._grow(order.ticker, order.quantity, order.price)
-        self._by_sector: dict[str, float] | None = None
 
     def in_sector(self, sector: str) -> float:
         if self._by_sector is None:
@@ -45,4 +47,5 @@ class Exposure:
     def _grow(self, ticker: str, signed_shares: float, price: float) -> None:
         self.shares[ticker] = self.shares.get(ticker, 0) + signed_shares
         self.dollars[ticker] = self.dollars.get(ticker, 0) + abs(signed_shares) * price
-        self._by_sector = None
+        if self._by_sector is not None:
+            self._by_sector[self._market.quote(ticker).sector] += abs(signed_shares) * price

@@ -1,6 +1,6 @@
 """How a table is declared: its columns, its key, when its rows become knowable, and what they must satisfy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -106,6 +106,12 @@ class Table:
             ],
             schema=self.schema,
         )
+
+    def frame_of(self, rows: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
+        """Conformed rows, from tuples in the order of the columns."""
+        columns = zip(*rows, strict=True) if rows else [()] * len(self.columns)
+        arrays = [pa.array(values, from_pandas=True) for values in columns]
+        return to_frame(pa.table(arrays, list(self.columns)).cast(self.schema, safe=False))
 
     def conform(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows as reading them back from the store would give them."""
