@@ -72,8 +72,9 @@ class Logbook:
         flows, splits = (
             [each for each in rows if each[0] <= self._closed] for rows in (ledger.cashflows, ledger.splits)
         )
-        listed = (FILLS, fills), (CASHFLOWS, flows), (POSITIONS, self._positions), (EQUITY, self._equity), *others
-        tables = {ORDERS: orders, **{table: table.frame_of(rows) for table, rows in listed}}
+        listed: dict[Table, Sequence[tuple[object, ...]]] = {FILLS: fills, CASHFLOWS: flows}
+        listed |= {POSITIONS: self._positions, EQUITY: self._equity, **dict(others)}
+        tables = {ORDERS: orders, **{table: table.frame_of(rows) for table, rows in listed.items()}}
         return Replay(tables, pd.DataFrame(splits, columns=["date", "ticker", "share_ratio"]))
 
 
