@@ -1,5 +1,6 @@
 """The `swarm` command. Each module here adds commands to `app`, and imports the heavy libraries only when run."""
 
+import atexit
 import errno
 import gc
 import pkgutil
@@ -38,6 +39,7 @@ def _place_in_help(command: typer.models.CommandInfo) -> int:
 
 def main() -> None:
     gc.set_threshold(200_000)  # the default spends a quarter of the big libraries' import time collecting nothing
+    atexit.register(gc.freeze)  # and taking those libraries apart at the end would cost up to a second
     try:
         load_commands()()
     except (KeyboardInterrupt, SystemExit) as stop:

@@ -1,5 +1,6 @@
 """The SQL side of a home: SQLite in `data/`, or the server named by SWARM_DATABASE_URL."""
 
+import atexit
 import sqlite3
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -74,10 +75,12 @@ def _file_reader(file: Path) -> sa.Engine:
 
 @cache
 def _engine(url: str | sa.URL) -> sa.Engine:
-    if sa.make_url(url).get_backend_name() != "sqlite":
-        return sa.create_engine(url, pool_pre_ping=True)
-    engine = sa.create_engine(url, connect_args={"timeout": 30})
-    sa.event.listen(engine, "connect", _make_durable)
+    if sa.make_url(url).get_backend_name() == "sqlite":
+        engine = sa.create_engine(url, connect_args={"timeout": 30})
+        sa.event.listen(engine, "connect", _make_durable)
+    else:
+        engine = sa.create_engine(url, pool_pre_ping=True)
+    atexit.register(engine.dispose)  # closing folds SQLite's log into the file, so that a copy of it is whole
     return engine
 
 

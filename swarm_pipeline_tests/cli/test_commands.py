@@ -146,3 +146,9 @@ def test_commands_import_only_what_they_need(generated_home, arguments, unwanted
     log = subprocess.run(command, cwd=generated_home.path, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported and not imported & unwanted
+
+
+def test_a_finished_command_leaves_its_database_in_one_file(generated_home, tmp_path):
+    command = [sys.executable, "-m", "swarm_pipeline", "backtest", "--out", tmp_path / "out"]
+    subprocess.run(command, check=True, capture_output=True)
+    assert [file.name for file in generated_home.data.glob("swarm.db*")] == ["swarm.db"]
