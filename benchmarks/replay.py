@@ -6,16 +6,18 @@
 import argparse
 import json
 import time
+import timeit
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from swarm_pipeline import api
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.research.weights import replay_weights, view_for
 from swarm_pipeline.store.delta import Store
-from swarm_pipeline.store.tables.book import EQUITY, FILLS
 from swarm_pipeline.store.tables.prices import BARS
 
 TICKERS, DAYS, HELD = [f"ZZ{number:03}" for number in range(500)], 2520, 15
@@ -61,12 +63,15 @@ def main() -> None:
         prepare(home)
         return
     weights = changes()
-    view, seconds = view_for(home, weights), []
-    for _ in range(arguments.repeats):
-        started = time.process_time()
-        tables = replay_weights(home, weights, view).tables
-        seconds.append(round(time.process_time() - started, 3))
-    print(json.dumps({"cpu_s": seconds, "orders": len(tables[FILLS]), "final_equity": tables[EQUITY].equity.iloc[-1]}))
+    started = time.process_time()
+    tables = api.replay_weights(home, weights)
+    seconds = [time.process_time() - started]
+    if arguments.repeats > 1:  # with the prices already in memory, as the peer has them
+        again = partial(replay_weights, home, weights, view_for(home, weights))
+        seconds += timeit.repeat(again, "gc.enable()", time.process_time, arguments.repeats - 1, 1)
+    print(
+        json.dumps({"cpu_s": seconds, "orders": len(tables["fills"]), "final_equity": tables["equity"].equity.iat[-1]})
+    )
 
 
 if __name__ == "__main__":

@@ -1,21 +1,23 @@
-"""The Python API. These names, and those that docs/analysts.md shows, stay stable; all others may change."""
+"""The Python API. These names, and those that docs/analysts.md shows, stay stable; all others may change.
+
+Each function imports what it needs, so that a short script does not wait for the rest.
+"""
 
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.symbols import parse_tickers
-from swarm_pipeline.report.document import write_report
-from swarm_pipeline.report.tables import table_rows
-from swarm_pipeline.research import backtest as research
 from swarm_pipeline.research import weights as given
-from swarm_pipeline.research.evaluation.folder import drafting
-from swarm_pipeline.research.evaluation.summary import Summary
 from swarm_pipeline.research.replay import Replay
+
+if TYPE_CHECKING:
+    from swarm_pipeline.research.evaluation.summary import Summary
 
 __all__ = ["Home", "SwarmError", "backtest", "replay_weights", "show"]
 
@@ -25,8 +27,12 @@ Tables = dict[str, pd.DataFrame]
 
 def backtest(
     home: Home, start: Day | None = None, end: Day | None = None, out: Path | str | None = None
-) -> tuple[Summary, Tables]:
+) -> tuple["Summary", Tables]:
     """As `swarm backtest`, and counted as a trial. It writes a folder only if `out` names one."""
+    from swarm_pipeline.report.document import write_report
+    from swarm_pipeline.research import backtest as research
+    from swarm_pipeline.research.evaluation.folder import drafting
+
     result = research.backtest(research.plan(home, _day(start) if start else None, _day(end) if end else None))
     if out:
         with drafting(Path(out)) as draft:
@@ -44,6 +50,8 @@ def show(
     home: Home, table: str, day: Day | None = None, tickers: Sequence[str] = (), book: str | None = None
 ) -> pd.DataFrame:
     """As `swarm show`, with every row."""
+    from swarm_pipeline.report.tables import table_rows
+
     return table_rows(home, table, _day(day) if day else None, parse_tickers(tickers) if tickers else None, book)
 
 
