@@ -16,7 +16,7 @@ TODAY, YESTERDAY = date(2024, 3, 14), date(2024, 3, 13)
 
 
 def quote(ticker, price=100.0, **changes):
-    sound = Quote(ticker, price, YESTERDAY, True, 5.0, 1e7, 0.2, (price or 0) * 0.02, sector=ticker)
+    sound = Quote(ticker, price, YESTERDAY, True, 5.0, 1e7, (price or 0) * 0.02, sector=ticker)
     return sound._replace(**changes)
 
 
@@ -26,9 +26,13 @@ class QuotedMarket:
     problem: str | None = None
     date: date = TODAY
     correlations: dict = field(default_factory=dict)
+    volatilities: dict = field(default_factory=dict)
 
     def quote(self, ticker):
         return self.quotes.get(ticker, Quote(ticker))
+
+    def volatility(self, ticker):
+        return self.volatilities.get(ticker, 0.2)
 
     def correlation(self, ticker, others):
         return [self.correlations.get(ticker, 0.0)] * len(others)

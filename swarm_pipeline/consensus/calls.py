@@ -12,7 +12,7 @@ import numpy as np
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import lag
-from swarm_pipeline.market.prices import adjusted_bars
+from swarm_pipeline.market.prices import adjusted, adjusted_bars
 from swarm_pipeline.market.view import MarketView
 
 FULL_SCORE = 40  # its square, summed over 10,000 tickers, is still exact in float32
@@ -59,5 +59,5 @@ def outcomes(view: MarketView, horizon: int) -> tuple[Grid, Grid]:
 
 def _return_since(view: MarketView, horizon: int) -> Grid:
     bars = view.shared(adjusted_bars)
-    growth: Grid = bars.close.astype(np.float32) / lag(bars.open, horizon - 1)
+    growth: Grid = bars.close.astype(np.float32) / lag(adjusted(view, "open"), horizon - 1)
     return growth - 1

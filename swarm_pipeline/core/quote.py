@@ -17,7 +17,6 @@ class Quote(NamedTuple):
     fresh: bool = False
     spread_bp: float | None = None
     average_volume: float | None = None
-    volatility: float | None = None
     atr: float | None = None  # in dollars
     sector: str = UNKNOWN_SECTOR
     leveraged: bool = False
@@ -35,6 +34,9 @@ class Market(Protocol):
 
     def quote(self, ticker: str) -> Quote: ...
 
+    def volatility(self, ticker: str) -> float | None:
+        """Of recent returns, as a yearly rate."""
+
     def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
         """Of recent returns with each of `others`; zero where unknown."""
 
@@ -50,6 +52,9 @@ class Amended:
 
     def quote(self, ticker: str) -> Quote:
         return self.quotes.get(ticker) or (self.under.quote(ticker) if self.under else Quote(ticker))
+
+    def volatility(self, ticker: str) -> float | None:
+        return self.under.volatility(ticker) if self.under else None
 
     def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
         return self.under.correlation(ticker, others) if self.under else [0.0] * len(others)

@@ -10,6 +10,7 @@ from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
 from swarm_pipeline.market import health, prices
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import accumulate
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.companies import MEMBERSHIP
 
@@ -24,10 +25,10 @@ class MarketDays:
         self.spread_bp = spread_bp
         self.dates: list[date] = view.days.tolist()
         rows = np.arange(len(view.days), dtype=np.int32)[:, None]
-        self.last_bar_row = np.maximum.accumulate(np.where(np.isnan(view.last_bar("close")), -1, rows - 1), axis=0)
+        self.last_bar_row = accumulate(np.maximum, np.where(np.isnan(view.last_bar("close")), -1, rows - 1))
         self.price = view.price
-        true_range = view[prices.true_range] if with_atr else np.zeros(view.shape, np.float32)
-        self.measures = np.dstack([view[prices.average_volume], view[prices.volatility], true_range])
+        self.average_volume = view[prices.average_volume]
+        self.true_range = view[prices.true_range] if with_atr else np.broadcast_to(np.nan, view.shape)
         self.sectors: list[str] = view.companies.sector.tolist()
         self.leveraged: list[bool] = (view.companies.kind == "leveraged_fund").tolist()
         self.members = view.shared(members_of)
@@ -54,6 +55,11 @@ class MarketDay:
     def quote(self, ticker: str) -> Quote:
         return self._quotes.get(ticker) or self._quotes.setdefault(ticker, self._look_up(ticker))
 
+    def volatility(self, ticker: str) -> float | None:
+        view = self._days.view
+        value = view[prices.volatility].item(self._row, view.columns[ticker]) if ticker in view.columns else np.nan
+        return value if value == value else None
+
     def correlation(self, ticker: str, others: Sequence[str]) -> Sequence[float]:
         others = tuple(others)
         book = self._unit_returns(others)
@@ -68,7 +74,7 @@ class MarketDay:
             return Quote(ticker, sector=days.view.sector_of.get(ticker, UNKNOWN_SECTOR))
         price, bar_row = days.price.item(row, column), days.last_bar_row.item(row, column)
         price = price if price == price else None
-        volume, volatility, true_range = days.measures[row, column].tolist()
+        volume, true_range = days.average_volume.item(row, column), days.true_range.item(row, column)
         return Quote(
             ticker,
             price,
@@ -76,7 +82,6 @@ class MarketDay:
             bool(price) and bar_row == row - 1,
             days.spread_bp,
             volume if volume == volume else None,
-            volatility if volatility == volatility else None,
             price * true_range if price and true_range > 0 else None,
             days.sectors[column],
             days.leveraged[column],

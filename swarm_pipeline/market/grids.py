@@ -1,15 +1,30 @@
 """Arithmetic down the days of a grid. Every function looks backwards only."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
 from swarm_pipeline.market.feature import Grid
 
+_WIDE = 128  # columns; from here on, numpy's own way down each column in turn misses the cache
+
 
 def lag(values: Grid, days: int = 1) -> Grid:
-    lagged = np.full(values.shape, np.nan, np.result_type(values, np.float32))
+    lagged = np.empty(values.shape, np.result_type(values, np.float32))
+    lagged[:days] = np.nan
     lagged[days:] = values[: max(len(values) - days, 0)]
     return lagged
+
+
+def accumulate(operation: np.ufunc, values: Grid) -> Grid:
+    """Overwrites `values` with their running sum, product or maximum."""
+    if values[:1].size < _WIDE:
+        operation.accumulate(values, axis=0, out=values)
+    else:
+        for before, row in pairwise(values):
+            operation(before, row, out=row)
+    return values
 
 
 def forward_fill(values: Grid) -> Grid:
@@ -33,22 +48,27 @@ def change(values: Grid, days: int) -> Grid:
 def rolling_sum(values: Grid, days: int) -> Grid:
     """The sum over the last `days` rows, of values that are all known."""
     exact = {"b": np.int32, "i": np.int64}.get(values.dtype.kind, np.float64)
-    totals: Grid = np.cumsum(values, axis=0, dtype=exact)
-    totals[days:] -= totals[: max(len(totals) - days, 0)].copy()
+    totals = accumulate(np.add, values.astype(exact))
+    # From the end backwards, each stretch still finds the totals before it, and the grid needs no copy.
+    for end in range(len(totals), days, -days):
+        start = max(end - days, days)
+        totals[start:end] -= totals[start - days : end - days]
     return totals
 
 
 def rolling_mean(values: Grid, days: int) -> Grid:
     """Unknown until the window is four fifths full."""
     known = ~np.isnan(values)
-    count = rolling_sum(known, days)
-    mean: Grid = rolling_sum(np.where(known, values, 0), days) / np.where(count >= 0.8 * days, count, np.nan)
+    count, mean = rolling_sum(known, days), rolling_sum(np.where(known, values, 0.0), days)
+    mean[count < 0.8 * days] = np.nan
+    mean /= count
     return mean
 
 
 def rolling_deviation(values: Grid, days: int) -> Grid:
-    wide = values.astype(np.float64)
-    deviation: Grid = np.sqrt(np.maximum(rolling_mean(wide**2, days) - rolling_mean(wide, days) ** 2, 0))
+    variance = rolling_mean(np.square(values, dtype=float), days)
+    variance -= rolling_mean(values, days) ** 2
+    deviation: Grid = np.sqrt(variance.clip(0, out=variance), out=variance)
     return deviation
 
 

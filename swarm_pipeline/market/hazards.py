@@ -15,7 +15,7 @@ EARNINGS_NOTICE = 14  # calendar days
 @feature("largest overnight gap in three months", PERCENT, BARS)
 def largest_gap(view: MarketView) -> Grid:
     bars = view.shared(prices.adjusted_bars)
-    gaps = np.abs(bars.open / lag(bars.held_close) - 1).astype(np.float32)
+    gaps = np.abs(prices.adjusted(view, "open") / lag(bars.held_close) - 1).astype(np.float32)
     return np.where(np.isnan(view[prices.volatility] + gaps), np.nan, rolling_max(gaps, 63))
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from swarm_pipeline.market.feature import RATIO, Grid, feature
 from swarm_pipeline.market.grids import divide, lag, rolling_deviation, rolling_max, rolling_mean, smooth
 from swarm_pipeline.market.prices import (
+    adjusted,
     adjusted_bars,
     realised_volatility,
     relative_volume,
@@ -71,5 +72,5 @@ def volume_thrust(view: MarketView) -> Grid:
 @feature("place between 3-month support and resistance", "{:.0%}", BARS)
 def range_position(view: MarketView) -> Grid:
     bars = view.shared(adjusted_bars)
-    support, resistance = -rolling_max(-bars.low, 63), rolling_max(bars.high, 63)
+    support, resistance = -rolling_max(-adjusted(view, "low"), 63), rolling_max(adjusted(view, "high"), 63)
     return np.where(np.isnan(view[volatility]), np.nan, divide(bars.close - support, resistance - support))

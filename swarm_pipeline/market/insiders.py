@@ -9,7 +9,7 @@ import pandas as pd
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.market.feature import WHOLE, Grid, feature
-from swarm_pipeline.market.grids import divide
+from swarm_pipeline.market.grids import accumulate, divide
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.filings import INSIDER_TRADES
 
@@ -92,7 +92,7 @@ def _standing(view: MarketView, trades: pd.DataFrame, values: pd.Series | float)
     steps = np.zeros((len(view.days) + 1, len(view.tickers)))
     np.add.at(steps, (first, trades.column), values)
     np.subtract.at(steps, (until, trades.column), values)
-    return steps[:-1].cumsum(axis=0)
+    return accumulate(np.add, steps[:-1])
 
 
 def _is_covered(view: MarketView) -> Grid:

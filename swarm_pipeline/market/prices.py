@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from swarm_pipeline.market.feature import PERCENT, RATIO, WHOLE, Feature, Grid, feature
-from swarm_pipeline.market.grids import divide, forward_fill, lag, rolling_deviation, rolling_max, rolling_mean, smooth
+from swarm_pipeline.market.grids import (
+    accumulate,
+    divide,
+    forward_fill,
+    lag,
+    rolling_deviation,
+    rolling_max,
+    rolling_mean,
+    smooth,
+)
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.prices import BARS
 
@@ -15,19 +24,26 @@ DAYS_A_YEAR = 252
 class AdjustedBars(NamedTuple):
     """The previous day's bar on the ticker's first price basis, with dividends reinvested."""
 
-    open: Grid
-    high: Grid
-    low: Grid
     close: Grid
     held_close: Grid  # carried over days without a bar
+    factor: Grid  # from traded prices to these
 
 
 def adjusted_bars(view: MarketView) -> AdjustedBars:
     close = view.last_bar("close")
-    reinvested = 1 + np.nan_to_num(lag(view.action("dividend")) / forward_fill(close))
-    factor = np.cumprod(np.nan_to_num(lag(view.action("split") * view.action("spinoff")), nan=1) * reinvested, axis=0)
-    open_, high, low = ((view.last_bar(name) * factor).astype(np.float32) for name in ("open", "high", "low"))
-    return AdjustedBars(open_, high, low, close * factor, forward_fill(close * factor))
+    factor = lag(view.action("split") * view.action("spinoff"))
+    factor[:1] = 1
+    rows, columns = np.nonzero(view.action("dividend")[:-1])
+    paid = view.action("dividend")[rows, columns] / forward_fill(close)[rows + 1, columns]
+    factor[rows + 1, columns] *= 1 + np.nan_to_num(paid)
+    close *= accumulate(np.multiply, factor)
+    return AdjustedBars(close, forward_fill(close), factor)
+
+
+def adjusted(view: MarketView, column: str) -> Grid:
+    """The `open`, `high` or `low` that goes with the adjusted close."""
+    prices: Grid = (view.last_bar(column) * view.shared(adjusted_bars).factor).astype(np.float32)
+    return prices
 
 
 def _return_over(days: int, label: str) -> Feature:
@@ -61,8 +77,8 @@ def volatility(view: MarketView) -> Grid:
 def true_range(view: MarketView) -> Grid:
     """Wilder's 14-day average, as a fraction of the price."""
     bars = view.shared(adjusted_bars)
-    before = lag(bars.held_close)
-    ranges = np.maximum(bars.high, np.fmax(before, bars.low)) - np.minimum(bars.low, np.fmin(before, bars.high))
+    before, high, low = lag(bars.held_close), adjusted(view, "high"), adjusted(view, "low")
+    ranges = np.maximum(high, np.fmax(before, low)) - np.minimum(low, np.fmin(before, high))
     return divide(smooth(ranges, 2 * 14 - 1), bars.close)
 
 
@@ -73,7 +89,7 @@ def drawdown(view: MarketView) -> Grid:
 
 
 def volume_in_todays_shares(view: MarketView, days: int) -> Grid:
-    shares = np.cumprod(view.action("split"), axis=0)
+    shares = accumulate(np.multiply, view.action("split").copy())
     average: Grid = rolling_mean(view.last_bar("volume") / lag(shares), days) * shares
     return average
 

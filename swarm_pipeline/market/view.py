@@ -14,7 +14,7 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
 from swarm_pipeline.market.feature import Feature, Grid
-from swarm_pipeline.market.grids import lag
+from swarm_pipeline.market.grids import accumulate, lag
 from swarm_pipeline.market.tape import Tape, load_tape
 from swarm_pipeline.sources.funds import kind_of
 from swarm_pipeline.store.delta import Store
@@ -133,7 +133,7 @@ class MarketView:
         """For each cell, the position in `rows` (from `known`) of the last one knowable by then, or -1."""
         positions = np.full(self.shape if "column" in rows else (len(self.days), 1), -1, np.int32)
         np.maximum.at(positions, (rows.row.clip(lower=0), rows.get("column", 0)), np.arange(len(rows), dtype=np.int32))
-        return np.maximum.accumulate(positions, axis=0)
+        return accumulate(np.maximum, positions)
 
     def total(self, rows: pd.DataFrame, values: Any = 1.0) -> Grid:
         """For each cell, the sum of `values` over those of `rows` (from `known`) that become knowable on that day."""

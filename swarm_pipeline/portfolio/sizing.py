@@ -13,7 +13,7 @@ def target_weight(ticker: str, opinion: Opinion, market: Market, book: Mapping[s
     if opinion.weight is not None:
         return opinion.weight
     conviction = 0.5 + 0.5 * min(abs(opinion.score) / limits.full_size_score, 1)
-    volatility = market.quote(ticker).volatility
+    volatility = market.volatility(ticker)
     calm = 0.5 if volatility is None else limits.full_size_volatility / max(volatility, limits.full_size_volatility)
     crowding = max(opinion.lean * _correlation_with(ticker, market, book), 0) if limits.correlation_cut else 0
     return opinion.lean * limits.max_position * conviction * calm * (1 - limits.correlation_cut * crowding)

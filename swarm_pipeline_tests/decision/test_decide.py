@@ -17,7 +17,7 @@ def orders(opinions, holding=None, on=None, limits=SWING):
 
 
 def test_size_falls_with_conviction_volatility_and_likeness_to_the_book():
-    on = market(quote("A"), quote("B"), quote("C", volatility=0.5), quote("D"), correlations={"D": 0.5})
+    on = market(*map(quote, "ABCD"), volatilities={"C": 0.5}, correlations={"D": 0.5})
     opinions = {"A": BULL, "C": BULL, "D": BULL, "B": Opinion(0.2, 1, 1)}
     assert [shares for *_, shares in orders(opinions, account(held("H", 10)), on)] == [80, 40, 60, 60]
 

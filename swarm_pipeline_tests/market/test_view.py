@@ -71,11 +71,14 @@ def test_rsi_is_wilders(store):
     assert view[indicators.rsi][-1, 0] == pytest.approx(100 - 100 / (1 + gain / loss), abs=1e-3)
 
 
-@given(arrays(float, (12, 2), elements=st.floats(-9, 9) | st.just(NAN)), st.integers(1, 15))
-def test_rolling_arithmetic_agrees_with_pandas(values, days):
+@given(arrays(float, (12, 2), elements=st.floats(-9, 9) | st.just(NAN)), st.integers(1, 15), st.booleans())
+def test_rolling_arithmetic_agrees_with_pandas(values, days, wide):
+    values = np.tile(values, 100 if wide else 1)
     frame, enough = pd.DataFrame(values), int(np.ceil(0.8 * days))
     np.testing.assert_array_equal(grids.rolling_max(values, days), frame.rolling(days, min_periods=1).max())
     np.testing.assert_allclose(grids.rolling_mean(values, days), frame.rolling(days, enough).mean(), atol=1e-9)
+    deviation = frame.rolling(days, enough).std(ddof=0)
+    np.testing.assert_allclose(grids.rolling_deviation(values, days), deviation, atol=1e-5)
     np.testing.assert_array_equal(grids.forward_fill(values), frame.ffill())
     np.testing.assert_array_equal(grids.lag(values, days), frame.shift(days))
 
@@ -105,3 +108,10 @@ def test_correlations_use_the_last_quarter(store):
     a, b = (100 * np.cumprod(1 + moves, axis=0)).T
     today = MarketDays(view_over(store, store_closes(store, A=a, B=b), ("A", "B")), 5)[100]
     assert today.correlation("A", ["B", "UNSEEN"]) == pytest.approx([np.corrcoef(moves[-63:].T)[0, 1], 0], abs=1e-4)
+
+
+def test_volatility_is_yearly_and_unknown_without_a_quarter(store):
+    moves = np.random.default_rng(2).normal(0, 0.01, 100)
+    markets = MarketDays(view_over(store, store_closes(store, A=100 * np.cumprod(1 + moves))), 5)
+    assert markets[100].volatility("A") == pytest.approx(moves[-63:].std() * 252**0.5, rel=1e-3)
+    assert markets[20].volatility("A") is None and markets[100].volatility("UNSEEN") is None

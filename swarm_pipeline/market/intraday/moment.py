@@ -28,7 +28,8 @@ class MarketMoment:
 
     def __init__(self, moments: MarketMoments, row: int, day: MarketDay, problem: str | None) -> None:
         self._moments, self._row, self._day = moments, row, day
-        self.date, self.problem, self.correlation = day.date, problem, day.correlation
+        self.date, self.problem = day.date, problem
+        self.volatility, self.correlation = day.volatility, day.correlation
 
     def quote(self, ticker: str) -> Quote:
         moments, quote = self._moments, self._day.quote(ticker)
