@@ -11,12 +11,14 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from statistics import median
 
 from benchmarks.measure import SWARM, Cost, generated, measure, median_of
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.defs import assemble
 
 SEED = 20
+TURNS = 15  # where the two are close, they take turns, so that a slow spell of the machine falls on both
 
 
 def backtest(folder: Path, tickers: int, days: int, repeats: int = 3) -> Cost:
@@ -42,9 +44,11 @@ def against_vectorbt(folder: Path, command: list[str]) -> None:
     their_warm, our_warm = (
         min(json.loads(measure(*each).printed)["cpu_s"][1:]) for each in ([*command, 5], [*ours, "--repeats", 5])
     )
-    their_whole, our_whole = median_of(3, *command, 1), median_of(3, *ours)
-    print(f"given weights, whole process: {our_whole} against vectorbt's {their_whole}")
-    print(f"  {their_whole.wall / our_whole.wall:.2f} times as fast")
+    turns = [(measure(*command, 1).wall, measure(*ours).wall) for _ in range(TURNS)]
+    their_whole, our_whole = map(median, zip(*turns, strict=True))
+    ratios = [theirs / own for theirs, own in turns]
+    print(f"given weights, whole process: {our_whole:.2f} s against vectorbt's {their_whole:.2f}")
+    print(f"  {their_whole / our_whole:.2f} times as fast, from {min(ratios):.2f} to {max(ratios):.2f}")
     print(f"given weights, warm: {our_warm:.2f} s CPU against {their_warm:.2f}")
     print(f"  {their_warm / our_warm:.2f} times as fast")
 

@@ -7,6 +7,7 @@ from swarm_pipeline.consensus.result import Opinion
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.symbols import canonical
+from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.research.replay import Replay, replay
 from swarm_pipeline.store.delta import Store
@@ -24,13 +25,8 @@ def replay_weights(home: Home, weights: pd.DataFrame, view: MarketView | None = 
     tickers, values = [canonical(str(name)) for name in weights.columns], weights.to_numpy(float)
     if np.isinf(values).any():
         raise SwarmError("The weights hold an infinite value. Give shares of equity, such as 0.05.")
-    rows, columns = np.nonzero(~np.isnan(values))
-    given = values[rows, columns]
-    order = np.argsort(-np.abs(given), kind="stable")
-    opinions: list[dict[str, Opinion]] = [{} for _ in view.days[view.window]]
-    for day, column, weight in zip(*(each[order].tolist() for each in (days[rows], columns, given)), strict=True):
-        opinions[day][tickers[column]] = Opinion(weight, 1.0, (weight > 0) - (weight < 0), weight, "given weight")
-    return replay(view, lambda row, _: opinions[row], home.settings)
+    by_day = dict(zip(days.tolist(), values, strict=True))
+    return replay(view, lambda day, _: _opinions(tickers, by_day[day]) if day in by_day else {}, home.settings)
 
 
 def view_for(home: Home, weights: pd.DataFrame) -> MarketView:
@@ -38,6 +34,16 @@ def view_for(home: Home, weights: pd.DataFrame) -> MarketView:
     if weights.empty or days.has_duplicates or len(set(tickers)) < len(tickers):
         raise SwarmError("The weights need one row for each day and one column for each ticker.")
     return MarketView(Store(home.data), tickers, days.min().date(), days.max().date(), home.settings.benchmark)
+
+
+def _opinions(tickers: list[str], weights: Grid) -> dict[str, Opinion]:
+    """Largest first."""
+    (columns,) = (weights == weights).nonzero()
+    given = sorted(zip(columns.tolist(), weights[columns].tolist(), strict=True), key=lambda each: -abs(each[1]))
+    return {
+        tickers[column]: Opinion(weight, 1.0, (weight > 0) - (weight < 0), weight, "given weight")
+        for column, weight in given
+    }
 
 
 def _days_of(weights: pd.DataFrame) -> pd.DatetimeIndex:
