@@ -12,7 +12,8 @@ import pyarrow.fs
 
 from swarm_pipeline.store.table import DATE, Table
 
-_FORMAT = pyarrow.dataset.ParquetFileFormat()
+# Buffering ahead pays on object stores. On a disk it only holds each file in memory a second time.
+_FORMAT = pyarrow.dataset.ParquetFileFormat(pre_buffer=False)
 
 
 def dataset_of(files: Sequence[str], table: Table, start: date | None, end: date | None) -> Any:
