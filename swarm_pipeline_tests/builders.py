@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from swarm_pipeline.brokers.simulated.ledger import Ledger
 from swarm_pipeline.core import calendar
@@ -21,7 +22,7 @@ TODAY, YESTERDAY = date(2024, 3, 14), date(2024, 3, 13)
 
 def quote(ticker, price=100.0, **changes):
     sound = Quote(ticker, price, YESTERDAY, True, 5.0, 1e7, (price or 0) * 0.02, sector=ticker)
-    return sound._replace(**changes)
+    return replace(sound, **changes)
 
 
 @dataclass

@@ -3,10 +3,12 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeVar
+
+from msgspec import structs
 
 from swarm_pipeline.brokers.protocol import MANUAL, BrokerDown, Clock, Rejected, client_id
 from swarm_pipeline.brokers.records import Records
@@ -126,11 +128,12 @@ class BasicConnection(ABC):
         for ticker, action in entries.items():
             quote, position = market.quote(ticker), self._positions.get(ticker)
             if position and not position.managed:
-                quotes[ticker] = quote._replace(problem="you hold shares of it yourself; `swarm adopt` hands them over")
+                problem = "you hold shares of it yourself; `swarm adopt` hands them over"
+                quotes[ticker] = structs.replace(quote, problem=problem)
             elif price := self._ask(self.price, ticker):
                 quotes[ticker] = repriced(quote, action, price, clock.day, decided_at.get(ticker), settings)
             else:
-                quotes[ticker] = quote._replace(price=None)
+                quotes[ticker] = structs.replace(quote, price=None)
         return Amended(market.date, market.problem or clock.closed, quotes, market)
 
     def submit(self, approval: StockApproval, label: str = MANUAL) -> None:
@@ -139,11 +142,11 @@ class BasicConnection(ABC):
         held = self._positions.get(order.ticker)
         try:
             if not isinstance(order, Entry):
-                order = replace(order, quantity=self._free_shares(order))
+                order = structs.replace(order, quantity=self._free_shares(order))
             elif not held:  # stored first, so that a fill is protected even if no reply comes
                 lots[order.ticker] = Lot(marked=day, stop=order.stop, target=order.target)
             summary = f"Sending {order.action} {order.quantity} {order.ticker}: {order.reason}"
-            self._records.note_order(summary, order, name, asdict(order))
+            self._records.note_order(summary, order, name, structs.asdict(order))
             self._ask(self.place, order, name)
         finally:
             self.look()

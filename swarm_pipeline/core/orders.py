@@ -1,10 +1,15 @@
-"""Orders, refusals and fills, for whole shares."""
+"""Orders, refusals and fills, for whole shares.
+
+A replay makes tens of thousands of them, so they are msgspec structs, which take a tenth of a frozen dataclass's time
+to make. They hold no cycles, so the garbage collector need not follow them.
+"""
 
 import math
-from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 
 class Action(StrEnum):
@@ -35,8 +40,7 @@ class ProposedOrder(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True, gc=False):
     """Opens or adds to a position. It cannot exist without a dated price and exits on either side of it."""
 
     ticker: str
@@ -54,13 +58,12 @@ class Entry:
             raise ValueError(f"an entry buys or shorts at least one share, not {self.action} {self.quantity}")
         if not (0 < self.price < math.inf and isinstance(self.priced_on, date)):
             raise ValueError(f"an entry in {self.ticker} needs a positive, dated price")
-        below, above = (self.stop, self.target) if self.action is Action.BUY else (self.target, self.stop)
+        below, above = (self.stop, self.target) if self.action.sign > 0 else (self.target, self.stop)
         if not 0 < below < self.price < above < math.inf:
             raise ValueError(f"the stop and target of {self.ticker} must lie on either side of {self.price}")
 
 
-@dataclass(frozen=True, slots=True)
-class Reduction:
+class Reduction(Struct, frozen=True, gc=False):
     """Shrinks or closes a position. Its price is only the last one seen, if any."""
 
     ticker: str
@@ -77,8 +80,7 @@ class Reduction:
 Order = Entry | Reduction
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(Struct, frozen=True, gc=False):
     ticker: str
     action: Action
     quantity: int
@@ -90,7 +92,7 @@ class Refusal:
         return "; ".join(self.reasons.values())
 
 
-class Fill(NamedTuple):
+class Fill(Struct, frozen=True, gc=False):
     date: date
     ticker: str
     action: Action

@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
 
 
-class Quote(NamedTuple):
-    """One ticker's price and tradability. None is unknown."""
+class Quote(Struct, frozen=True, gc=False):
+    """One ticker's price and tradability. None is unknown. `msgspec.structs.replace` makes a changed copy."""
 
     ticker: str
     price: float | None = None
@@ -28,11 +29,6 @@ class Quote(NamedTuple):
     as_traded: bool = True  # False where later splits may have been taken out of the price
     company: str | None = None  # the same for each class of one company's shares, where that is known
     limit: float | None = None  # the worst price that an entry sent now would accept
-
-    def at(self, price: float, day: date, problem: str | None, limit: float) -> "Quote":
-        """The same ticker at a fresh price. This is `_replace`, in a fifth of the time."""
-        ticker, _, _, _, *tradability, _, as_traded, company, _ = self
-        return Quote._make((ticker, price, day, True, *tradability, problem, as_traded, company, limit))
 
     @property
     def issuer(self) -> str:

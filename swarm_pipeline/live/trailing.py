@@ -1,5 +1,7 @@
 """Has the stops at a broker follow the best close, from the same bars and by the same rule as in a replay."""
 
+from msgspec.structs import replace
+
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.account import Position
 from swarm_pipeline.core.errors import SwarmError
@@ -35,7 +37,7 @@ def follow_closes(session: Session) -> None:
             close, since_then = markets[row].quote(ticker), factors[row, column] / factors[-1, column]
             if close.fresh and close.price:
                 atr = close.atr and close.atr * since_then
-                _follow(session, position, close._replace(price=close.price * since_then, atr=atr))
+                _follow(session, position, replace(close, price=close.price * since_then, atr=atr))
                 state.trailed_through[ticker] = markets.dates[row]
 
 

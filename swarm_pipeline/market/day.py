@@ -96,9 +96,9 @@ class MarketDay:
             return Quote(ticker, sector=days.view.sector_of.get(ticker, UNKNOWN_SECTOR))
         cell = row, column
         price, age, volume = days.price[cell], days.bar_age[cell], days.average_volume[cell]
-        is_priced = price > 0
-        fresh = is_priced and age == 1
-        figures = (
+        is_priced = price > 0.0
+        fresh = is_priced and age == 1.0
+        return Quote(
             ticker,
             price if is_priced else None,
             self._day_before if fresh else calendar.shift(self.date, -int(age)) if is_priced else None,
@@ -112,9 +112,7 @@ class MarketDay:
             days.ticker_problems.on(row, ticker),
             not fresh or days.as_traded[row - 1, column],
             days.companies[column],
-            None,
         )
-        return Quote._make(figures)
 
 
 def members_of(view: MarketView) -> Grid:

@@ -37,7 +37,7 @@ def replay(simulation: Simulation, view: MarketView, start: Checkpoint | None = 
     broker, ledger = simulation.broker, simulation.broker.ledger
     orders = OrderLog()
     equity: list[tuple[date, float, float, str | None]] = []
-    positions: list[tuple[object, ...]] = []
+    positions: list[object] = []
     days, days_halted, checkpoint = view.days[view.window].tolist(), start.days_halted if start else 0, None
     if start:
         start.restore(broker)
@@ -58,15 +58,14 @@ def replay(simulation: Simulation, view: MarketView, start: Checkpoint | None = 
         broker.end()
         if simulation.has_close(number):
             equity.append((day, round(broker.closing_equity, 4), round(ledger.cash, 4), broker.halted))
-            positions += [
-                (day, t, h.quantity, h.price, h.entry_price, h.stop, h.target) for t, h in ledger.holdings.items()
-            ]
+            for ticker, held in ledger.holdings.items():
+                positions += day, ticker, held.quantity, held.price, held.entry_price, held.stop, held.target
 
-    fills = [
-        (day, sequence, *fill[1:])
-        for day, on_the_day in groupby(ledger.fills, attrgetter("date"))
-        for sequence, fill in enumerate(on_the_day, 1)
-    ]
+    fills: list[object] = []
+    for _, on_the_day in groupby(ledger.fills, attrgetter("date")):
+        for sequence, each in enumerate(on_the_day, 1):
+            fills += each.date, sequence, each.ticker, each.action, each.quantity, each.price, each.fees, each.stop
+            fills += each.reason, each.spread
     lapses = [
         (day, sequence, each.ticker, each.action, each.quantity, each.reason, ",".join(each.reasons))
         for day, on_the_day in groupby(ledger.lapses, itemgetter(0))
@@ -76,10 +75,10 @@ def replay(simulation: Simulation, view: MarketView, start: Checkpoint | None = 
     last_close = equity[-1][0] if equity else date.min
     tables = {
         ORDERS: orders.frame(),
-        FILLS: FILLS.frame_of(fills),
+        FILLS: FILLS.frame_of_cells(fills),
         LAPSES: LAPSES.frame_of(lapses),
         CASHFLOWS: CASHFLOWS.frame_of([each for each in ledger.cashflows if each[0] <= last_close]),
-        POSITIONS: POSITIONS.frame_of(positions),
+        POSITIONS: POSITIONS.frame_of_cells(positions),
         EQUITY: EQUITY.frame_of(equity),
     }
     splits = [each for each in ledger.splits if each[0] <= last_close]

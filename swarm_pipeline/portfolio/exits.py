@@ -1,12 +1,13 @@
 """Stops and targets. `side` is 1 for a long and -1 for a short."""
 
+from swarm_pipeline.core.money import rounded
 from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.core.settings.limits import Limits
 
 
 def to_tick(price: float) -> float:
     """The price rounded as brokers take it: to cents from a dollar up, and to four decimals below."""
-    return round(price, 2 if price >= 1 else 4)
+    return rounded(price, 2 if price >= 1.0 else 4)
 
 
 def first_exits(side: int, price: float, atr: float | None, limits: Limits) -> tuple[float, float] | None:
@@ -14,9 +15,11 @@ def first_exits(side: int, price: float, atr: float | None, limits: Limits) -> t
     if not (distances := _distances(price, atr, limits)):
         return None
     risk, reward = distances
-    risk = min(risk, _trail_distance(price, atr, limits) or risk)
+    if (trail := _trail_distance(price, atr, limits)) and trail < risk:
+        risk = trail
     stop, target = to_tick(price - side * risk), to_tick(max(price + side * reward, price / 100))
-    return (stop, target) if stop > 0 and target > 0 and side * stop < side * price < side * target else None
+    below, above = (stop, target) if side > 0 else (target, stop)
+    return (stop, target) if 0.0 < below < price < above else None
 
 
 def trailed_stop(side: int, stop: float, close: Quote, limits: Limits) -> float | None:
@@ -54,4 +57,4 @@ def _distances(price: float, atr: float | None, limits: Limits) -> tuple[float, 
 def _trail_distance(price: float, atr: float | None, limits: Limits) -> float | None:
     if limits.exits == "atr":
         return atr * limits.stop_atr if atr else None
-    return price * limits.trail if limits.trail else None
+    return price * trail if (trail := limits.trail) else None

@@ -1,7 +1,5 @@
 """What the account has at stake, counting working orders and what the gate has just approved."""
 
-from collections import defaultdict
-
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.quote import Market, Quote
 
@@ -12,25 +10,27 @@ class Exposure:
         self._by_sector: dict[str, float] | None = None
         self.entries_today = account.entries_today
         self.shares: dict[str, float] = {}
-        self.closable: dict[str, float] = {}
         self.dollars: dict[str, float] = {}
         for ticker, position in account.positions.items():
             self.shares[ticker] = shares = position.quantity
-            self.closable[ticker], self.dollars[ticker] = abs(shares), abs(shares * position.price)
+            self.dollars[ticker] = abs(shares * position.price)
+        self.closable = self.shares.copy()  # signed, like the shares
         for order in account.pending:
             held = account.positions.get(order.ticker)
             if held and held.quantity * order.quantity < 0:
                 # It frees no room until it fills, but its shares cannot be sold a second time.
-                self.closable[order.ticker] -= abs(order.quantity)
+                self.closable[order.ticker] += order.quantity
             else:
                 self._grow(order.ticker, order.quantity, order.price)
 
     def in_sector(self, sector: str) -> float:
         if self._by_sector is None:
-            self._by_sector = defaultdict(float)
+            self._by_sector = by_sector = {}
+            quote = self._market.quote
             for ticker, dollars in self.dollars.items():
-                self._by_sector[self._market.quote(ticker).sector] += dollars
-        return self._by_sector[sector]
+                its_own = quote(ticker).sector
+                by_sector[its_own] = by_sector.get(its_own, 0.0) + dollars
+        return self._by_sector.get(sector, 0.0)
 
     def in_company(self, quote: Quote, price: float) -> float:
         """In the ticker, at `price` if that is more, and in the company's other classes of shares."""
@@ -45,12 +45,13 @@ class Exposure:
         self._grow(ticker, signed_shares, price)
         self.entries_today += 1
 
-    def reduce(self, ticker: str, shares: int) -> None:
-        self.closable[ticker] -= shares
-        kept = 1 - shares / abs(self.shares[ticker])
-        self.shares[ticker] -= shares if self.shares[ticker] > 0 else -shares
-        self.dollars[ticker] *= kept
-        if not self.shares[ticker]:
+    def reduce(self, ticker: str, signed_shares: int) -> None:
+        self.closable[ticker] += signed_shares
+        held = self.shares[ticker]
+        if held + signed_shares:
+            self.shares[ticker] = held + signed_shares
+            self.dollars[ticker] *= 1 - abs(signed_shares / held)
+        else:
             del self.shares[ticker], self.dollars[ticker]
         self._by_sector = None
 
@@ -58,4 +59,5 @@ class Exposure:
         self.shares[ticker] = self.shares.get(ticker, 0) + signed_shares
         self.dollars[ticker] = self.dollars.get(ticker, 0) + (dollars := abs(signed_shares) * price)
         if self._by_sector is not None:
-            self._by_sector[self._market.quote(ticker).sector] += dollars
+            sector = self._market.quote(ticker).sector
+            self._by_sector[sector] = self._by_sector.get(sector, 0.0) + dollars

@@ -1,13 +1,11 @@
 """The one door to a broker."""
 
 import math
-from datetime import date
-from functools import cached_property
 from typing import Any
 
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.orders import Action, Entry, Reduction, Refusal
-from swarm_pipeline.core.quote import Market
+from swarm_pipeline.core.quote import Market, Quote
 from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.portfolio.exits import first_exits
 from swarm_pipeline.risk import rules
@@ -24,6 +22,9 @@ class Gate:
 
     def __init__(self, market: Market, account: Account, limits: Limits) -> None:
         self._market, self._account, self._limits = market, account, limits
+        self._exposure = Exposure(account, market)
+        self._account_objections = rules.account_objections(market, account, limits)
+        self._resting: rules.Resting | None = None
 
     def check(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
         """Approve the order, trimmed if it is too large, or refuse it with every reason."""
@@ -38,18 +39,17 @@ class Gate:
 
     def may_enter(self, ticker: str, action: Action) -> bool:
         """Whether nothing about the ticker itself rules out an entry. There may still be no room for it."""
-        market, limits, quote = self._market, self._limits, self._market.quote(ticker)
-        if any(rules.ticker_objections(quote, action, limits)) or not quote.price:
+        quote = self._market.quote(ticker)
+        if rules.ticker_objections(quote, action, self._limits) or not quote.price or self._timing_objections(quote):
             return False
-        is_timely = not any(rules.timing_objections(ticker, market, self._resting, limits))
-        return is_timely and first_exits(action.sign, quote.price, quote.atr, limits) is not None
+        return first_exits(action.sign, quote.price, quote.atr, self._limits) is not None
 
     def has_room(self, ticker: str, shares: float) -> bool:
         """False if other positions and orders leave no slot for the ticker, or no room for that many of its shares."""
         exposure, quote = self._exposure, self._market.quote(ticker)
         if not exposure.shares:  # whatever stops the first entry is worth a refusal that names it
             return True
-        if any(rules.book_objections(ticker, exposure, self._limits)):
+        if rules.book_objections(ticker, exposure, self._limits):
             return False
         price = quote.price or 0
         least = max(shares * price, price, SMALLEST_TRIM * self._account.equity)
@@ -57,61 +57,56 @@ class Gate:
         return not any(room < least for rule, room in caps.items() if rule != "volume")
 
     def _check_reduction(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
-        position = self._account.positions.get(ticker)
-        if position is None or Action.reducing(position.quantity) is not action:
+        position, sign = self._account.positions.get(ticker), action.sign
+        if position is None or (position.quantity > 0) != (sign < 0):
             return Refusal(ticker, action, quantity, None, {"nothing_held": f"there is no position to {action}"})
-        price = position.price if 0 < position.price < math.inf else None
-        allowed = min(quantity, int(self._exposure.closable[ticker]))
-        if allowed < 1:
+        price = position.price if 0.0 < position.price < math.inf else None
+        closable = int(-sign * self._exposure.closable[ticker])
+        if quantity < 1 or closable < 1:
             return Refusal(ticker, action, quantity, price, {"nothing_held": f"no whole share is left to {action}"})
-        self._exposure.reduce(ticker, allowed)
-        note = f"; trimmed from {quantity} to what is held" if allowed < quantity else ""
-        return issue(Reduction(ticker, action, allowed, price, reason + note))
+        if quantity > closable:
+            quantity, reason = closable, f"{reason}; trimmed from {quantity} to what is held"
+        self._exposure.reduce(ticker, sign * quantity)
+        return issue(Reduction(ticker, action, quantity, price, reason))
 
     def _check_entry(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
         account, limits, exposure = self._account, self._limits, self._exposure
-        quote = self._market.quote(ticker)
-        objections = [*self._account_objections, *rules.ticker_objections(quote, action, limits)]
-        if exposure.shares.get(ticker, 0) * action.sign < 0:
-            objections.append(("opposite_side", "the opposite position has to be closed first"))
-        objections += rules.book_objections(ticker, exposure, limits)
-        objections += rules.timing_objections(ticker, self._market, self._resting, limits)
+        quote, sign = self._market.quote(ticker), action.sign
+        objections = self._account_objections | rules.ticker_objections(quote, action, limits)
+        if exposure.shares.get(ticker, 0) * sign < 0:
+            objections["opposite_side"] = "the opposite position has to be closed first"
+        objections |= rules.book_objections(ticker, exposure, limits)
+        objections |= self._timing_objections(quote)
         price = quote.price
-        if not (price and quote.priced_on and 0 < price < math.inf):
-            return Refusal(ticker, action, quantity, None, dict(objections))
+        if not (price and quote.priced_on and 0.0 < price < math.inf):
+            return Refusal(ticker, action, quantity, None, objections)
 
-        cost = max(price, quote.limit or 0)  # the most that a share can count for, so that no fill exceeds a cap
-        binding = {}
+        # The most that a share can count for, so that no fill exceeds a cap.
+        cost = quote.limit if quote.limit and quote.limit > price else price
+        wanted, binding = quantity * cost, {}
         for rule, room in rules.caps(quote, cost, account, exposure, limits).items():
-            if not room >= quantity * cost:
+            if not room >= wanted:
                 binding[name := rules.cap_name(rule, limits)] = room
                 if not room >= max(cost, SMALLEST_TRIM * account.equity):
-                    objections.append((rule, f"there is no room under {name}"))
+                    objections[rule] = f"there is no room under {name}"
         if price > limits.max_position * account.equity:
-            objections.append(("size", f"one share costs ${price:,.2f}, of an equity of ${account.equity:,.0f}"))
+            objections["size"] = f"one share costs ${price:,.2f}, of an equity of ${account.equity:,.0f}"
         elif quantity < 1:
-            objections.append(("size", "the size wanted is less than one share"))
-        exits = first_exits(action.sign, price, quote.atr, limits)
+            objections["size"] = "the size wanted is less than one share"
+        exits = first_exits(sign, price, quote.atr, limits)
         if exits is None:
-            objections.append(("stop", "no sound stop and target can be set for it"))
+            objections["stop"] = "no sound stop and target can be set for it"
         if objections or exits is None:
-            return Refusal(ticker, action, quantity, price, dict(objections))
+            return Refusal(ticker, action, quantity, price, objections)
 
         if binding:
             reason += f"; trimmed from {quantity} by {' and '.join(binding)}"
             quantity = int(min(binding.values()) / cost)
-        exposure.enter(ticker, action.sign * quantity, cost)
+        exposure.enter(ticker, sign * quantity, cost)
         stop, target = exits
         return issue(Entry(ticker, action, quantity, price, quote.priced_on, stop, target, reason, quote.limit))
 
-    @cached_property
-    def _exposure(self) -> Exposure:
-        return Exposure(self._account, self._market)
-
-    @cached_property
-    def _resting(self) -> dict[str, date]:
-        return rules.resting_tickers(self._market, self._account, self._limits)
-
-    @cached_property
-    def _account_objections(self) -> list[tuple[str, str]]:
-        return list(rules.account_objections(self._market, self._account, self._limits))
+    def _timing_objections(self, quote: Quote) -> rules.Objections:
+        if self._resting is None:
+            self._resting = rules.resting_tickers(self._market, self._account, self._limits)
+        return rules.timing_objections(quote, self._market, self._resting, self._limits)

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from msgspec.structs import replace
+
 from swarm_pipeline.core.orders import Action
 from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.core.settings.execution import ExecutionSettings
@@ -17,4 +19,4 @@ def repriced(
         problem = "; ".join(filter(None, (problem, f"its price has moved {drift:+.1%} since the decision")))
     through = (quote.spread_bp or 0) / 2 + settings.limit_margin_bp
     limit = to_tick(price * (1 + action.sign * through / 1e4))
-    return quote.at(price, day, problem, limit)
+    return replace(quote, price=price, priced_on=day, fresh=True, problem=problem, limit=limit)

@@ -1,7 +1,6 @@
 """The entry rules, by name. An objection refuses an entry; a cap says how many dollars may still go into it."""
 
 import math
-from collections.abc import Iterator, Mapping
 from datetime import date
 
 from swarm_pipeline.core import calendar
@@ -13,7 +12,8 @@ from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.risk.exposure import Exposure
 from swarm_pipeline.risk.losses import reached_limits
 
-Objections = Iterator[tuple[str, str]]
+Objections = dict[str, str]  # by the rule's name, what it has to say
+Resting = dict[str, dict[str, date]]  # by issuer and then by ticker, the day on which it left
 
 # Once one of these refuses an entry, it would refuse the next candidate too.
 ACCOUNT_WIDE = frozenset(
@@ -40,64 +40,75 @@ _CAPS = {  # each one's setting, and how it is named
 
 
 def account_objections(market: Market | OptionMarket, account: Account, limits: Limits) -> Objections:
+    found = {}
     if account.halted:
-        yield "halted", f"entries are halted: {account.halted}"
+        found["halted"] = f"entries are halted: {account.halted}"
     if not 0 < account.equity < math.inf:
-        yield "account", "the account's equity is unknown or gone"
+        found["account"] = "the account's equity is unknown or gone"
     if market.problem:
-        yield "data", market.problem
-    yield from reached_limits(account, limits).items()
+        found["data"] = market.problem
+    return found | reached_limits(account, limits)
 
 
 def ticker_objections(quote: Quote, action: Action, limits: Limits) -> Objections:
-    if quote.price is None or quote.priced_on is None or not 0 < quote.price < math.inf:
-        yield "price", "its price is unknown"
+    found = {}
+    if quote.price is None or quote.priced_on is None or not 0.0 < quote.price < math.inf:
+        found["price"] = "its price is unknown"
     elif not quote.fresh:
-        yield "price", f"its price is stale, from {quote.priced_on}"
+        found["price"] = f"its price is stale, from {quote.priced_on}"
     elif quote.as_traded and quote.price < limits.min_price:
-        yield "min_price", f"its price of ${quote.price:.2f} is under the ${limits.min_price:g} minimum"
+        found["min_price"] = f"its price of ${quote.price:.2f} is under the ${limits.min_price:g} minimum"
     if quote.problem:
-        yield "ticker_data", quote.problem
+        found["ticker_data"] = quote.problem
     if quote.ticker in limits.blocklist:
-        yield "blocklist", "it is on the blocklist"
-    if action is Action.SHORT and not limits.allow_shorts:
-        yield "shorts", "shorts are off"
+        found["blocklist"] = "it is on the blocklist"
+    if action.sign < 0 and not limits.allow_shorts:
+        found["shorts"] = "shorts are off"
     if quote.leveraged and not limits.allow_leveraged_funds:
-        yield "leveraged", "it is a leveraged fund"
-    if limits.members_only and not quote.member:
-        yield "membership", "it is not in the imported index on this day (limits.members_only)"
-    if quote.spread_bp is None or not quote.spread_bp >= 0:
-        yield "spread", "its spread is unknown"
+        found["leveraged"] = "it is a leveraged fund"
+    if not quote.member and limits.members_only:
+        found["membership"] = "it is not in the imported index on this day (limits.members_only)"
+    if quote.spread_bp is None or not quote.spread_bp >= 0.0:
+        found["spread"] = "its spread is unknown"
     elif quote.spread_bp > limits.max_spread_bp:
-        yield "spread", f"its spread of {quote.spread_bp:.0f} bp is over the {limits.max_spread_bp:g} bp limit"
-    if quote.average_volume is None or not quote.average_volume >= 0:
-        yield "volume", "its average volume is unknown"
+        found["spread"] = f"its spread of {quote.spread_bp:.0f} bp is over the {limits.max_spread_bp:g} bp limit"
+    if quote.average_volume is None or not quote.average_volume >= 0.0:
+        found["volume"] = "its average volume is unknown"
+    return found
 
 
-def resting_tickers(market: Market, account: Account, limits: Limits) -> dict[str, date]:
-    """Those that left by a stop or a target too lately to be entered again, each with the day on which it left."""
+def resting_tickers(market: Market, account: Account, limits: Limits) -> Resting:
+    """Those that left by a stop or a target too lately to be entered again."""
     last_rested = calendar.shift(market.date, -limits.rest_days - 1)
-    return {ticker: day for ticker, day in account.stopped_out.items() if day > last_rested}
+    resting: Resting = {}
+    for ticker, day in account.stopped_out.items():
+        if day > last_rested:
+            resting.setdefault(market.quote(ticker).issuer, {})[ticker] = day
+    return resting
 
 
-def timing_objections(ticker: str, market: Market, resting: Mapping[str, date], limits: Limits) -> Objections:
+def timing_objections(quote: Quote, market: Market, resting: Resting, limits: Limits) -> Objections:
     """A company's classes of shares rest together, or one would be bought the day after the other's stop."""
-    if same := [each for each in resting if market.quote(each).issuer == market.quote(ticker).issuer]:
-        last = max(same, key=lambda each: (resting[each], each == ticker))
-        who, until = "it" if last == ticker else last, calendar.shift(resting[last], limits.rest_days)
+    found, ticker = {}, quote.ticker
+    if same := resting.get(quote.issuer):
+        last = max(same, key=lambda each: (same[each], each == ticker))
+        who, until = "it" if last == ticker else last, calendar.shift(same[last], limits.rest_days)
         whole = "" if last == ticker else "the company "
-        yield "resting", f"{who} left by its stop or target on {resting[last]}, and {whole}rests through {until}"
+        found["resting"] = f"{who} left by its stop or target on {same[last]}, and {whole}rests through {until}"
     due = market.days_to_earnings(ticker) if limits.earnings_days else None
     if due is not None and due <= limits.earnings_days:
         when = f"in {due:.0f} trading day{'s' * (due > 1)}" if due else "now"
-        yield "earnings", f"its results are due {when}, and a stop is no protection against a gap"
+        found["earnings"] = f"its results are due {when}, and a stop is no protection against a gap"
+    return found
 
 
 def book_objections(ticker: str, exposure: Exposure, limits: Limits) -> Objections:
+    found = {}
     if ticker not in exposure.shares and len(exposure.shares) >= limits.max_positions:
-        yield "open_positions", f"all {limits.max_positions} position slots are taken"
+        found["open_positions"] = f"all {limits.max_positions} position slots are taken"
     if exposure.entries_today >= limits.max_entries_per_day:
-        yield "entries_per_day", f"the day's {limits.max_entries_per_day} entries are used"
+        found["entries_per_day"] = f"the day's {limits.max_entries_per_day} entries are used"
+    return found
 
 
 def caps(quote: Quote, price: float, account: Account, exposure: Exposure, limits: Limits) -> dict[str, float]:
@@ -108,7 +119,7 @@ def caps(quote: Quote, price: float, account: Account, exposure: Exposure, limit
         "sector": limits.max_sector * equity - exposure.in_sector(quote.sector),
         "cash_reserve": (1 - limits.cash_reserve) * equity - sum(exposure.dollars.values()),
     }
-    if volume is not None and volume >= 0:
+    if volume is not None and volume >= 0.0:
         room["volume"] = limits.max_volume_share * volume * price
     return room
 

@@ -111,9 +111,17 @@ class Table:
 
     def frame_of(self, rows: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
         """A frame in the declared types, from tuples in the order of the columns."""
-        cells = list(chain.from_iterable(rows))  # far quicker than zip(*rows) for many rows
-        assert len(cells) == len(rows) * len(self.columns), f"a row does not fit the columns of {self.name}"
-        arrays = [pa.array(cells[place :: len(self.columns)], from_pandas=True) for place in range(len(self.columns))]
+        assert all(len(row) == len(self.columns) for row in rows), f"a row does not fit the columns of {self.name}"
+        return self.frame_of_cells(list(chain.from_iterable(rows)))
+
+    def frame_of_cells(self, cells: list[Any]) -> pd.DataFrame:
+        """The same from one flat list, row after row, which spares a long loop an object for each row."""
+        arrays = [
+            pa.array(
+                cells[place :: len(self.columns)], kind if kind in (DATE, TEXT, NUMBER) else None, from_pandas=True
+            )
+            for place, kind in enumerate(self.columns.values())
+        ]
         return to_frame(pa.table(arrays, list(self.columns)).cast(self.schema, safe=False))
 
     def conform(self, rows: pd.DataFrame) -> pd.DataFrame:

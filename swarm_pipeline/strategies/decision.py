@@ -38,15 +38,18 @@ class OrderLog:
     """Gathers the rows of the orders table from decisions, which come in order of time and need not be kept."""
 
     def __init__(self) -> None:
-        self._rows: list[tuple[Any, ...]] = []
+        self._cells: list[object] = []
+        self._day, self._sequence = date.min, 0
 
     def add(self, decision: Decision) -> None:
-        rows, day = self._rows, decision.date
-        earlier = rows[-1][1] if rows and rows[-1][0] == day else 0
-        rows += [(day, sequence, *row) for sequence, row in enumerate(decision.rows(), earlier + 1)]
+        if decision.date != self._day:
+            self._day, self._sequence = decision.date, 0
+        for row in decision.rows():
+            self._sequence += 1
+            self._cells += self._day, self._sequence, *row
 
     def frame(self) -> pd.DataFrame:
-        return ORDERS.frame_of(self._rows)
+        return ORDERS.frame_of_cells(self._cells)
 
 
 def order_rows(decisions: Iterable[Decision]) -> pd.DataFrame:

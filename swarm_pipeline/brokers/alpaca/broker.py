@@ -1,7 +1,8 @@
 """The connection to an account at Alpaca."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict
+
+from msgspec.structs import asdict
 
 from swarm_pipeline.brokers.alpaca import api, fills
 from swarm_pipeline.brokers.alpaca.corporate_actions import is_far_past

@@ -10,6 +10,8 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from swarm_pipeline.brokers.alpaca import api
 from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Json, readable
 from swarm_pipeline.brokers.alpaca.corporate_actions import pauses_entries
@@ -57,7 +59,7 @@ class Preflight:
         problems = {ticker: self._listing_problem(ticker, action, today) for ticker, action in entries.items()}
         shorts = [ticker for ticker, action in entries.items() if action is Action.SHORT and not problems[ticker]]
         problems |= self._restrictions(shorts, today)
-        quotes = {ticker: market.quote(ticker)._replace(problem=why) for ticker, why in problems.items() if why}
+        quotes = {ticker: replace(market.quote(ticker), problem=why) for ticker, why in problems.items() if why}
         # One exchange's quote is often one-sided for a moment, so a poor one is asked for again.
         poor = [ticker for ticker in entries if ticker not in quotes]
         for wait in (*QUOTE_PAUSES, None):
@@ -79,7 +81,7 @@ class Preflight:
         self, stored: Quote, live: Json, delayed: _Book | None, action: Action, decided_at: float | None
     ) -> Quote:
         settings, now = self._settings.execution, self._records.now()
-        unpriced = stored._replace(price=None, fresh=False, problem=stored.problem or EMPTY)
+        unpriced = replace(stored, price=None, fresh=False, problem=stored.problem or EMPTY)
         if not (book := _book(live)):
             return unpriced
         price, spread_bp, priced = book.middle, book.spread_bp, book.quoted
@@ -100,7 +102,7 @@ class Preflight:
             "short sales in it are restricted": action is Action.SHORT and low <= last_close * (1 - SHORT_SALE_RULE),
         }
         problem = "; ".join(problem for problem, found in problems.items() if found) or None
-        quote = stored._replace(spread_bp=spread_bp, problem=problem, as_traded=True)
+        quote = replace(stored, spread_bp=spread_bp, problem=problem, as_traded=True)
         return repriced(quote, action, price, now.date(), decided_at, settings)
 
     def _snapshots(self, tickers: list[str], feed: str) -> dict[str, Json]:

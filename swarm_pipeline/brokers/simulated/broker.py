@@ -45,7 +45,8 @@ class SimulatedBroker(SimulatedAccount):
         """Has each stop follow the last close. `limits_of` gives a ticker's own limits."""
         for ticker, held in self.ledger.holdings.items():
             limits = limits_of(ticker) if limits_of else self.limits
-            held.stop = trailed_stop(held.side, held.stop, market.quote(ticker), limits) or held.stop
+            if stop := trailed_stop(held.side, held.stop, market.quote(ticker), limits):
+                held.stop = stop
 
     def apply_actions(self, row: int) -> None:
         """The splits and spin-offs that take effect on the tape's `row`."""
@@ -71,7 +72,7 @@ class SimulatedBroker(SimulatedAccount):
         """Plays one bar. Waiting orders fill at its open or lapse. `market` is what they were decided on."""
         orders, self.queue = self.queue, []
         tape = self._tape
-        opens, highs, lows, closes = (grid[row].data for grid in (tape.open, tape.high, tape.low, tape.close))
+        opens, highs, lows, closes = tape.open[row].data, tape.high[row].data, tape.low[row].data, tape.close[row].data
         self._open_holdings(opens)
         self._enforce_loss_limits(opens)
         entries = []

@@ -1,11 +1,13 @@
 """A lasting account on the simulated broker, for trading without keys. A day is played once its bars are stored."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import date, timedelta
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from swarm_pipeline.brokers.protocol import MANUAL, Clock, client_id
 from swarm_pipeline.brokers.records import Records
@@ -16,7 +18,7 @@ from swarm_pipeline.core.account import Account, Pending
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.money import ModelledBalance
-from swarm_pipeline.core.orders import Action, Entry, Reduction
+from swarm_pipeline.core.orders import Action, Entry, Order, Reduction
 from swarm_pipeline.core.quote import Market
 from swarm_pipeline.market.day import MarketDays
 from swarm_pipeline.market.view import MarketView, hindsight
@@ -31,10 +33,14 @@ from swarm_pipeline.store.tables.prices import BARS
 LONGEST_WAIT = 60  # trading days of other tickers' bars, after which a holding without any is taken to be delisted
 
 
+def _read_order(given: Order | dict[str, Any]) -> Order:
+    return msgspec.convert(given, Entry if "stop" in given else Reduction) if isinstance(given, dict) else given
+
+
 class Queued(BaseModel):
     client_id: str
     fills_on: date
-    order: Entry | Reduction
+    order: Annotated[Order, PlainValidator(_read_order), PlainSerializer(lambda order: msgspec.to_builtins(order))]
 
 
 class Simulation(BaseModel):
@@ -121,7 +127,7 @@ class SimulatedConnection:
         self._kept.preset = self._home.settings.preset if isinstance(order, Entry) else self._kept.preset
         self._kept.queue.append(Queued(client_id=name, fills_on=fills_on, order=order))
         summary = f"Sending {order.action} {order.quantity} {order.ticker} for the open of {fills_on}: {order.reason}"
-        self._records.note("order", summary, order.ticker, name, order=asdict(order))
+        self._records.note("order", summary, order.ticker, name, order=msgspec.structs.asdict(order))
         self._save()
 
     def tighten_stop(self, ticker: str, stop: float) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from swarm_pipeline.brokers.protocol import Terms
+from swarm_pipeline.core.money import rounded
 from swarm_pipeline.core.orders import Action, Fill, Refusal
 from swarm_pipeline.core.settings.limits import Costs
 from swarm_pipeline.portfolio.exits import to_tick
@@ -14,8 +15,8 @@ Pricing = Callable[[Action, int, float, Costs], Terms]  # given the shares and t
 
 def modelled_terms(action: Action, shares: int, price: float, costs: Costs) -> Terms:
     """A fill pays half the spread, and a fee on its value."""
-    paid = round(price * (1 + action.sign * costs.spread_bp / 2e4), 4) or price
-    return Terms(paid, round(shares * paid * costs.fee_bp / 1e4, 2))
+    paid = rounded(price * (1 + action.sign * costs.spread_bp / 2e4), 4) or price
+    return Terms(paid, rounded(shares * paid * costs.fee_bp / 1e4, 2))
 
 
 @dataclass(slots=True)
@@ -50,7 +51,10 @@ class Ledger:
 
     @property
     def equity(self) -> float:
-        return self.cash + sum([holding.quantity * holding.price for holding in self.holdings.values()])
+        held = 0.0
+        for holding in self.holdings.values():
+            held += holding.quantity * holding.price
+        return self.cash + held
 
     def enter(
         self,
@@ -118,6 +122,6 @@ class Ledger:
         price, fees = terms or self.pricing(action, shares, at, self.costs)
         self.cash -= sign * shares * price + fees
         self.fills.append(
-            Fill(day, ticker, action, shares, price, fees, stop, why, round(sign * shares * (price - at), 4))
+            Fill(day, ticker, action, shares, price, fees, stop, why, rounded(sign * shares * (price - at), 4))
         )
         return price

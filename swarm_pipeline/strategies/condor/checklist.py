@@ -1,14 +1,15 @@
 """The condor's entry rules, by name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from swarm_pipeline.core.options import Chain, OptionMarket
 from swarm_pipeline.market.options.strikes import can_trade
-from swarm_pipeline.risk.rules import Objections
 from swarm_pipeline.strategies.condor.contracts import Condor, HeldCondor
 from swarm_pipeline.strategies.condor.pricing import Prices, exit_costs
 from swarm_pipeline.strategies.condor.settings import CondorSettings
+
+Objections = Iterator[tuple[str, str]]  # each is a rule's name, and what it has to say
 
 SPREADS_LEVEL = 3
 

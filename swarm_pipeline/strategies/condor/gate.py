@@ -41,7 +41,7 @@ class CondorGate:
 
     def check_opening(self, condor: Condor | None, contracts: int, reason: str) -> Approval[Opening] | Refusal:
         market, book, settings, chain = self._market, self._book, self._settings, self._market.chain
-        objections = dict(account_objections(market, book.account, self._all_settings.limits))
+        objections = account_objections(market, book.account, self._all_settings.limits)
         objections.update(checklist.market_objections(market, book.options_level))
         objections.update(checklist.book_objections(condor, book.held, self._entries, settings))
         if settings.underlying in self._all_settings.limits.blocklist:

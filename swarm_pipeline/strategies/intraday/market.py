@@ -1,5 +1,7 @@
 """One moment's slice of the intraday view, in the form that `decide` reads."""
 
+from msgspec.structs import replace
+
 from swarm_pipeline.core.quote import Quote
 from swarm_pipeline.market.day import MarketDay, MarketDays
 from swarm_pipeline.market.health import failed_checks
@@ -38,7 +40,7 @@ class MarketMoment:
         cell = self._row, column
         price, dollars = moments.view.price.item(cell), moments.average_dollars.item(cell)
         if price != price:
-            return quote._replace(fresh=False)
+            return replace(quote, fresh=False)
         volume = quote.average_volume if quote.average_volume is not None or dollars != dollars else dollars / price
         fresh = moments.idle_bars.item(cell) <= IDLE_BARS_ALLOWED
-        return quote._replace(price=price, priced_on=self.date, fresh=fresh, average_volume=volume)
+        return replace(quote, price=price, priced_on=self.date, fresh=fresh, average_volume=volume)

@@ -78,11 +78,12 @@ def further_targets(today: Today, account: Account, limits: Limits) -> dict[str,
 
 def decide(today: Today, account: Account, limits: Limits, propose: Proposer = toward_targets) -> Decision:
     """Puts each order that `propose` gives to the gate."""
-    decision, gate, turned_away = Decision(today.market.date), Gate(today.market, account, limits), 0
-    for order in propose(today, account, limits):
-        if turned_away >= QUEUE_SHOWN and order.ticker not in account.positions:
+    decision, gate, turned_away = Decision(today.market.date), None, 0
+    for ticker, action, quantity, reason in propose(today, account, limits):
+        if turned_away >= QUEUE_SHOWN and ticker not in account.positions:
             break
-        verdict = gate.check(*order)
+        gate = gate or Gate(today.market, account, limits)  # most days have no order
+        verdict = gate.check(ticker, action, quantity, reason)
         if isinstance(verdict, Refusal):
             decision.refusals.append(verdict)
             turned_away += not ACCOUNT_WIDE.isdisjoint(verdict.reasons)
