@@ -10,15 +10,14 @@ from numpy.typing import NDArray
 
 from swarm_pipeline.core.sectors import FINANCIALS, UNKNOWN_SECTOR
 from swarm_pipeline.market.feature import Feature, Grid, finite
-from swarm_pipeline.market.share_counts import counts_from_dividends, reported_counts
+from swarm_pipeline.market.share_counts import coming_splits, counts_from_dividends, reported_counts
 from swarm_pipeline.market.view import MarketView
-from swarm_pipeline.store.tables.fundamentals import FIGURES, FOREIGN_FORMS, FUNDAMENTALS
+from swarm_pipeline.store.tables.fundamentals import FEWEST_LISTED_SHARES, FIGURES, FOREIGN_FORMS, FUNDAMENTALS
 from swarm_pipeline.store.tables.prices import ACTIONS
 
 PerFiling = NDArray[Any]
 
 SHELF_LIFE_DAYS = 500  # from the period's end: a year, and the four months that an annual filer has to report
-FEWEST_LISTED_SHARES = 50_000
 HISTORY_YEARS = 5
 HISTORY_QUARTERS = 12
 _SAME_SEASON_DAYS = 45
@@ -37,10 +36,10 @@ class Accounts:
         # A company formed for a merger files as an empty shell, whose figures are not those of what then trades.
         is_shell = (rows.listed_shares < FEWEST_LISTED_SHARES) & ~(rows.revenue_ttm > 0)
         rows = self.rows = rows[~is_shell].sort_values(["column", "filed"], ignore_index=True)
-        self._actions = view.known(ACTIONS, ["split", "dividend"])
+        self._actions = view.known(ACTIONS, ["split", "spinoff", "dividend"])
         self._actions["factor"] = self._actions.groupby("column").split.cumprod()
         self.splits = self._actions[self._actions.split != 1]
-        self._days = view.days
+        self._days, self._price = view.days, view.price
         self._latest = view.latest(rows).astype(np.intp)
         self.current = self.unexpired("period_end", SHELF_LIFE_DAYS)
 
@@ -99,7 +98,9 @@ class Accounts:
         """Each filing's count of the ticker's shares, on the basis that they had before any stored split."""
         uncounted = self.rows[self.rows.listed_shares.isna() & ~self.is_foreign]
         estimated = counts_from_dividends(uncounted, self._actions).reindex(self.rows.index)
-        return np.where(estimated.isna(), reported_counts(self.rows, self.splits), estimated)
+        priced = (self.rows.row >= 0) & ~np.isnan(self._price[self.rows.row.clip(lower=0), self.rows.column])
+        reported = reported_counts(self.rows, self.splits, coming_splits(self.rows, self._actions, priced))
+        return np.where(estimated.isna(), reported, estimated)
 
     def _shares(self, positions: PerFiling) -> PerFiling:
         """The filer's own average counts, which need no list of splits. The listed counts bridge any gap in them."""

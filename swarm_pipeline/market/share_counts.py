@@ -10,22 +10,34 @@ PAYMENT_DELAY = pd.Timedelta(days=14)  # from a dividend's ex-date until it is p
 MOST_RAISE = 1.6  # within a year; a larger step is a special dividend or a cut
 
 
-def reported_counts(filings: pd.DataFrame, splits: pd.DataFrame) -> NDArray[Any]:
-    """`listed_shares`, with the ticker's stored splits undone. `splits.factor` is their running product."""
-    if splits.empty:
+def reported_counts(filings: pd.DataFrame, splits: pd.DataFrame, coming: pd.Series) -> NDArray[Any]:
+    """`listed_shares`, with the stored and the `coming` splits undone. `splits.factor` is a running product."""
+    if splits.empty and (coming == 1).all():
         return np.asarray(filings.listed_shares)
 
     def rebased(counted_on: pd.Series) -> pd.Series:
         return filings.listed_shares / _latest(splits, filings.column, counted_on).factor.fillna(1.0)
 
     stated = rebased(filings.shares_as_of.fillna(filings.filed).clip(upper=filings.filed))
-    # Filers differ on whether a split between the period's end and the filing is already in the count.
+    # Filers differ on whether a split after the period's end is already in the count.
     # The reading that continues the previous filing's count is the right one.
-    readings = np.array([stated, rebased(filings.period_end), rebased(filings.filed)])
-    previous = stated.where(readings[1] == readings[2]).groupby(filings.column).ffill().to_numpy()
+    readings = np.array([stated, rebased(filings.period_end), rebased(filings.filed), stated / coming])
+    previous = stated.where((readings[1] == readings[2]) & (coming == 1)).groupby(filings.column).ffill().to_numpy()
     closest = np.nan_to_num(abs(np.log(readings / previous))).argmin(axis=0)
     counts: NDArray[Any] = readings[closest, np.arange(len(filings))]
     return counts
+
+
+def coming_splits(filings: pd.DataFrame, actions: pd.DataFrame, priced: pd.Series) -> pd.Series:
+    """The ratio of a split that a filing has restated its counts for before it takes effect, or else 1.
+
+    `priced` marks the filings made since the ticker's first bar. Before that, a split may just not be stored.
+    """
+    periods = filings[["column", "period_end", "split_factor"]].assign(date=filings.period_end, priced=priced).dropna()
+    before = _latest(periods, filings.column, filings.period_end - pd.Timedelta(days=1))
+    changes = actions[(actions.split != 1) | (actions.spinoff != 1)][["column", "date"]]
+    changed = _latest(changes.assign(day=changes.date), filings.column, filings.filed).day > before.period_end
+    return (filings.split_factor / before.split_factor).where(before.priced.eq(True) & ~changed).fillna(1.0)
 
 
 def counts_from_dividends(filings: pd.DataFrame, actions: pd.DataFrame) -> pd.Series:

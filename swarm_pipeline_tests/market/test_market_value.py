@@ -40,6 +40,27 @@ def test_a_split_just_before_the_filing_counts_once_whether_or_not_it_was_restat
     assert today(company_view(store, reports, action={"date": "2024-01-25", "split": 4}), market_cap) == 2000
 
 
+def restated_for_a_split(count=200):
+    return [annual_report(2022, split_factor=1), annual_report(2023, listed_shares=count, split_factor=2)]
+
+
+@pytest.mark.parametrize("count", [100, 200])
+@pytest.mark.parametrize("split_on", ["2023-06-01", "2024-02-15", "2024-04-01"])
+def test_a_count_that_is_restated_before_its_split_takes_effect_is_not_doubled(store, count, split_on):
+    count = 200 if split_on < "2024" else count
+    view = company_view(store, restated_for_a_split(count), since="2023-01-03", action={"date": split_on, "split": 2})
+    assert today(view, market_cap) == 2000
+
+
+@pytest.mark.parametrize(
+    ("history", "value"),
+    [({"since": "2024-01-02"}, 4000), ({"since": "2023-01-03", "action": {"date": "2023-06-01", "spinoff": 2}}, 2000)],
+    ids=["split before the first bar", "a new class, which is listed as a spin-off"],
+)
+def test_a_restated_count_stands_where_the_price_already_shows_it(store, history, value):
+    assert today(company_view(store, restated_for_a_split(), **history), market_cap) == value
+
+
 @pytest.mark.parametrize(
     ("changes", "bar"),
     [

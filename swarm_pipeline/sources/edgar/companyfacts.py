@@ -55,8 +55,9 @@ def accounts_of(company: CompanyFacts) -> pa.Table:
 
     outstanding, listed, counted, split_basis = np.array(list(newest_counts(statements)))[last_of_day].T
     stale = counted < period_end - CARRY_DAYS
-    comparable = comparable_counts(statements)
+    comparable, split_factors = comparable_counts(statements)
     counting = np.maximum.accumulate(np.where(leads & ~np.isnan(comparable), np.arange(len(leads)), 0))[last_of_day]
+    uncounted = statements.period_ends[counting] != period_end
     with np.errstate(all="ignore"):
         money = _money(statements, last_of_day, leading)
     columns = money | {
@@ -69,7 +70,8 @@ def accounts_of(company: CompanyFacts) -> pa.Table:
         "shares_outstanding": unless(stale, outstanding),
         "listed_shares": unless(stale, listed),
         "shares_as_of": _dates(unless(stale, split_basis)),
-        "comparable_shares": unless(statements.period_ends[counting] != period_end, comparable[counting]),
+        "comparable_shares": unless(uncounted, comparable[counting]),
+        "split_factor": unless(uncounted, split_factors[counting]),
         "source": ["edgar"] * len(last_of_day),
     }
     arrays = [pa.array(columns[name], kind, from_pandas=True) for name, kind in FUNDAMENTALS.columns.items()]

@@ -5,7 +5,17 @@ from math import isclose
 
 import numpy as np
 
-from swarm_pipeline.sources.edgar.statements import Statements, Values, agree, first_known, or_zero, sum_known, unless
+from swarm_pipeline.sources.edgar.statements import (
+    SLACK,
+    YEAR,
+    Statements,
+    Values,
+    agree,
+    first_known,
+    or_zero,
+    sum_known,
+    unless,
+)
 
 SAME_DEBT = 0.025  # face value and carrying value differ by about this much
 PARTIAL = 0.8  # a total that is below this share of its parts is not the total
@@ -116,8 +126,7 @@ def _adds_up(lines: Statements, assets: Values, liabilities: Values, current_deb
     later = liabilities - current - or_zero(lines["other_noncurrent_liabilities"])
     unclassified = liabilities - current_debt - or_zero(lines["other_liabilities"])
     # Current liabilities have more tags of filers' own, and seldom hide debt that costs no interest.
-    interest = lines.at_period_end(lines.yearly(first_known(lines["interest"], lines["interest_paid"])))
-    pays_interest = interest > IDLE_INTEREST * assets
+    pays_interest = _yearly_interest(lines) > IDLE_INTEREST * assets
     explained = (later <= UNEXPLAINED * assets) & (soon <= np.where(pays_interest, 1, 4) * UNEXPLAINED * assets)
     adds_up: Values = np.where(np.isnan(current), unclassified <= UNEXPLAINED * assets, explained)
     return adds_up
@@ -125,10 +134,18 @@ def _adds_up(lines: Statements, assets: Values, liabilities: Values, current_deb
 
 def _costs_too_much(lines: Statements, debt: Values, assets: Values) -> Values:
     """Debt that is tagged only by segment is not in the file, but its interest is."""
-    yearly = lines.at_period_end(lines.yearly(lines["interest"]))
+    yearly = _yearly_interest(lines)
+    # Some give their interest in annual reports only.
+    last = np.maximum.accumulate(lines.last_rows(~np.isnan(yearly)))[lines.filing]
+    recent = (last >= 0) & (lines.end - lines.end[last] < YEAR - SLACK) & (lines.end >= lines.end[last])
+    yearly = first_known(yearly, unless(~recent, yearly[last]))
     most = np.zeros(len(lines.filings))  # of the debt at the start and the end of the period
     np.fmax.at(most, lines.filing, debt)
     too_much: Values = (
         (yearly > MOST_INTEREST * most[lines.filing]) & (yearly > 0.005 * assets) & np.isnan(lines["deposits"])
     )
     return too_much
+
+
+def _yearly_interest(lines: Statements) -> Values:
+    return lines.at_period_end(lines.yearly(first_known(lines["interest"], lines["interest_paid"])))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarm_pipeline.sources.edgar.statements import Statements, Values, or_zero, unless
-from swarm_pipeline.store.tables.fundamentals import DOMESTIC_FORMS
+from swarm_pipeline.sources.edgar.statements import SLACK, YEAR, Statements, Values, first_known, or_zero, unless
+from swarm_pipeline.store.tables.fundamentals import DOMESTIC_FORMS, FEWEST_LISTED_SHARES
 
 MISSCALED = 300  # a slip of scale is a factor of 1,000 or more
 ONE_CLASS_ONLY = 0.75  # of the weighted count, which covers every class
+ONE_CLASS_AGAIN = 0.9  # of a quarter's weighted count, where the last filing had no whole count either
 LEAST_SPLIT = 0.015  # a smaller restatement of a count is a correction, not a split or a stock dividend
 
 
@@ -25,11 +26,16 @@ def newest_counts(statements: Statements) -> Iterator[ShareCount]:
     """The newest count after each filing: the cover's, else the balance sheet's, else the weighted average."""
     newest, ends = ShareCount(nan, nan, 0, 0), np.append(statements.end, 0)
     current = statements.end >= statements.period_ends[statements.filing]
-    counts = {line: statements[f"{line}_shares"] for line in ("cover", "balance", "weighted", "diluted")}
+    counts = {
+        "cover": statements["cover_shares"],
+        "balance": statements["balance_shares"],
+        "weighted": _weighted_counts(statements),
+        "diluted": statements["diluted_shares"],
+    }
     rows = {line: statements.last_rows(current & (values > 0)) for line, values in counts.items()}
     unconverted = _before_conversion(statements, rows["weighted"])
     rows = {line: row if line == "cover" else np.where(unconverted, -1, row) for line, row in rows.items()}
-    implied = _implied_counts(statements)
+    implied, by_class = _implied_counts(statements), False
     for filing, period_end, on_cover, expected, cover, balance, weighted, diluted in zip(
         statements.filings,
         statements.period_ends.tolist(),
@@ -38,26 +44,70 @@ def newest_counts(statements: Statements) -> Iterator[ShareCount]:
         *(np.append(values, 0)[rows[line]].tolist() for line, values in counts.items()),
         strict=True,
     ):
+        # Without earnings per share, the last count gives the scale, unless the whole balance sheet has left it.
+        if not expected and newest.listed >= FEWEST_LISTED_SHARES:
+            continued = not period_end or _credible(cover, newest.listed) or _credible(balance, newest.listed)
+            expected = newest.listed if continued else 0
         cover, balance = _credible(cover, expected), _credible(balance, expected)
         weighted = _credible(
             weighted if weighted or cover or balance else diluted, expected or cover or balance or newest.listed
         )
-        listed = next((count for count in (cover, balance) if count > ONE_CLASS_ONLY * weighted), weighted)
+        least = ONE_CLASS_AGAIN if by_class and filing.form.startswith("10-Q") else ONE_CLASS_ONLY
+        listed = next((count for count in (cover, balance) if count > least * weighted), weighted)
         # Financial statements, unlike the cover, are restated for splits up to the day on which they are issued.
         counted, basis = (on_cover, on_cover) if listed == cover else (period_end, filing.filed.toordinal())
         if listed and counted >= newest.counted:
+            by_class = listed not in (cover, balance)
             # A foreign filer's ticker is usually a receipt for some other number of shares.
             listed = listed if filing.form.startswith(DOMESTIC_FORMS) else nan
             newest = ShareCount(cover or balance or nan, listed, counted, basis)
         yield newest
 
 
-def comparable_counts(statements: Statements) -> Values:
-    """Each filing's weighted count for its latest period, with every split since the first filing undone.
+def comparable_counts(statements: Statements) -> tuple[Values, Values]:
+    """Each filing's weighted count for its latest period with every split undone, and the product of those splits.
 
     After a split, a filing restates the counts of earlier periods, and so shows the split's size.
     """
-    counts, cover, implied = statements["weighted_shares"], statements["cover_shares"], _implied_counts(statements)
+    comparable, factors = np.full((2, len(statements.filings)), nan)
+    earlier: dict[tuple[int, int], tuple[float, float]] = {}  # each period's count as last reported, and its factor
+    factor = 1.0
+    for filing, reported in _weighted_by_period(statements).items():
+        latest = max(reported)
+        if repeated := reported.keys() & earlier.keys():
+            count, factor_then = earlier[max(repeated)]
+            restated = reported[max(repeated)] / count
+            if not _same(restated, 1) and not _same(restated * factor_then, factor):
+                factor = restated * factor_then
+        elif earlier:
+            factor *= _unseen_split(reported, max(earlier), earlier[max(earlier)][0])
+        earlier |= {period: (count, factor) for period, count in reported.items()}
+        factors[filing] = factor
+        if latest[0] == statements.period_ends[filing]:
+            comparable[filing] = reported[latest] / factor
+    return comparable, factors
+
+
+def _same(one: float, other: float) -> bool:
+    return isclose(one, other, rel_tol=LEAST_SPLIT)
+
+
+def _unseen_split(reported: dict[tuple[int, int], float], last_period: tuple[int, int], last_count: float) -> float:
+    """The split since the last quarter, or 1, for a filing that repeats no period, as in a company's first year.
+
+    The count steps by a plain ratio. An issue of shares may do that too, but leaves the count of a year ago behind.
+    """
+    (end, _), count = max(reported.items())
+    step = count / last_count
+    ratio = round(2 * step) / 2 if step > 1 else 2 / round(2 / step)
+    year_ago = [each for (day, _), each in reported.items() if abs(end - day - YEAR) <= SLACK]
+    restated = year_ago and isclose(year_ago[-1], count, rel_tol=0.15)
+    return ratio if restated and end - last_period[0] < YEAR / 2 and isclose(step, ratio, rel_tol=0.03) else 1
+
+
+def _weighted_by_period(statements: Statements) -> dict[int, dict[tuple[int, int], float]]:
+    """Each filing's credible weighted counts, by their period's end and start."""
+    counts, cover, implied = _weighted_counts(statements), statements["cover_shares"], _implied_counts(statements)
     implied = np.where(implied > 0, implied, np.append(cover, 0)[statements.last_rows(cover > 0)][statements.filing])
     misscaled = (implied > 0) & ((counts > MISSCALED * implied) | (counts * MISSCALED < implied))
     usable = (counts > 0) & ~misscaled & (statements.end <= statements.period_ends[statements.filing])
@@ -65,18 +115,14 @@ def comparable_counts(statements: Statements) -> Values:
     columns = (statements.filing, statements.end, statements.start, counts)
     for filing, end, start, count in zip(*(each[usable].tolist() for each in columns), strict=True):
         by_filing.setdefault(filing, {})[end, start] = count
+    return by_filing
 
-    comparable = np.full(len(statements.filings), nan)
-    earlier: dict[tuple[int, int], float] = {}
-    factor = 1.0
-    for filing, reported in by_filing.items():
-        if repeated := reported.keys() & earlier.keys():
-            restated = reported[max(repeated)] / earlier[max(repeated)]
-            factor = factor if isclose(restated, factor, rel_tol=LEAST_SPLIT) else restated
-        earlier |= {period: count / factor for period, count in reported.items()}
-        if max(reported)[0] == statements.period_ends[filing]:
-            comparable[filing] = earlier[max(reported)]
-    return comparable
+
+def _weighted_counts(statements: Statements) -> Values:
+    """Units count only for a partnership. A corporation's are those that outsiders hold in a subsidiary."""
+    is_partnership = statements.last_rows(statements["partners_capital"] >= statements["stockholders_equity"]) >= 0
+    units = unless(~is_partnership[statements.filing], statements["weighted_units"])
+    return first_known(statements["weighted_shares"], units)
 
 
 def _before_conversion(statements: Statements, weighted_rows: Values) -> Values:

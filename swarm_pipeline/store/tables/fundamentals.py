@@ -4,6 +4,7 @@ from swarm_pipeline.store.table import COUNT, DATE, NUMBER, TEXT, Table, positiv
 
 DOMESTIC_FORMS = ("10-K", "10-Q", "8-K")
 FOREIGN_FORMS = ("20-F", "40-F", "6-K")
+FEWEST_LISTED_SHARES = 50_000  # a company with fewer is a shell, formed for a merger
 
 # Totals for the twelve months to `period_end`. Costs and payments are positive.
 FLOWS = (
@@ -68,6 +69,7 @@ FUNDAMENTALS = Table(
         "listed_shares": NUMBER,  # the count to multiply the ticker's price by; null where the units may differ
         "shares_as_of": DATE,  # `listed_shares` reflects every split up to this day, and none after it
         "comparable_shares": NUMBER,  # the weighted average count, with every split since the first filing undone
+        "split_factor": NUMBER,  # the product of those splits, with any that is restated for but not yet in effect
         "source": TEXT,
     },
     key=("cik", "filed"),

@@ -9,7 +9,8 @@ Q1_21, Q1_22, Q1_23 = "2021-01-01/2021-03-31", "2022-01-01/2022-03-31", "2023-01
 CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax"
 COVER, BALANCE = "EntityCommonStockSharesOutstanding", "CommonStockSharesOutstanding"
 WEIGHTED, EPS = "WeightedAverageNumberOfSharesOutstandingBasic", "EarningsPerShareBasic"
-UNITS = {COVER: "shares", BALANCE: "shares", WEIGHTED: "shares", EPS: "USD/shares"}
+AVERAGE_UNITS = "WeightedAverageLimitedPartnershipUnitsOutstanding"
+UNITS = dict.fromkeys([COVER, BALANCE, WEIGHTED, AVERAGE_UNITS], "shares") | {EPS: "USD/shares"}
 
 
 def filing(filed, form="10-K", currency="USD", taxonomy="us-gaap", **tags):

@@ -1,6 +1,6 @@
 import pytest
 
-from swarm_pipeline_tests.sources.edgar.facts import annual, filing, known, parse
+from swarm_pipeline_tests.sources.edgar.facts import YEAR_22, annual, filing, known, parse
 
 ROOMY = {"Liabilities": 700, "LiabilitiesCurrent": 200}
 EXPLAINED = {
@@ -48,6 +48,19 @@ def test_a_balance_sheet_that_adds_up_has_no_other_debt_unless_interest_is_paid(
 @pytest.mark.parametrize(("interest", "debt"), [(5, 100), (50, None)])
 def test_interest_shows_when_most_of_the_debt_is_missing(interest, debt):
     assert known([annual({"InterestExpense": interest}, ROOMY | {"LongTermDebtNoncurrent": 100}).debt]) == [debt]
+
+
+@pytest.mark.parametrize(("interest", "debt"), [(5, 90), (50, None)])
+def test_interest_paid_in_the_last_annual_report_shows_it_for_the_quarters_too(interest, debt):
+    year, quarter = (
+        {tag: {day: value} for tag, value in (ROOMY | {"Assets": 1000, "NotesPayable": notes}).items()}
+        for day, notes in (("2022-12-31", 100), ("2023-03-31", 90))
+    )
+    quarter = {tag: year[tag] | values for tag, values in quarter.items()}
+    rows = parse(
+        filing("2023-02-01", InterestPaid={YEAR_22: interest}, **year), filing("2023-05-01", "10-Q", **quarter)
+    )
+    assert known(rows.debt)[-1] == debt
 
 
 @pytest.mark.parametrize(("comparison", "debt"), [({}, 30), ({"LongTermDebtNoncurrent": {"2022-12-31": 30}}, 0)])

@@ -1,0 +1,98 @@
+"""The lines of the income statement."""
+
+_PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxes"
+
+INCOME = {
+    "contract_revenue": (
+        "RevenueFromContractWithCustomerExcludingAssessedTax",
+        "SalesRevenueNet",
+        "RevenueFromContractsWithCustomers",
+    ),
+    "other_revenue": ("RevenueNotFromContractWithCustomer",),
+    "rent": ("OperatingLeaseLeaseIncome", "OperatingLeasesIncomeStatementLeaseRevenue"),
+    "net_interest_income": ("InterestIncomeExpenseNet", "InterestRevenueExpense"),
+    "revenue": (
+        "RevenuesNetOfInterestExpense",
+        "InterestIncomeExpenseNet NoninterestIncome",
+        "Revenues",
+        "RegulatedAndUnregulatedOperatingRevenue",
+        "Revenue",
+        "contract_revenue other_revenue?",
+        "RevenueFromContractWithCustomerIncludingAssessedTax",
+        "SalesRevenueGoodsNet? SalesRevenueServicesNet?",
+        "RealEstateRevenueNet",
+        "rent",
+        "RegulatedOperatingRevenue UnregulatedOperatingRevenue?",
+        "ElectricUtilityRevenue",
+        "OilAndGasRevenue",
+        "HealthCareOrganizationRevenue",
+        "RevenueMineralSales",
+        "ContractsRevenue",
+        "RevenueAndOperatingIncome",
+        "RevenueFromSaleOfGoods",
+    ),
+    "cost_of_sales": (
+        "CostOfRevenue",
+        "CostOfGoodsAndServicesSold",
+        "CostOfGoodsSold? CostOfServices?",
+        "CostOfGoodsAndServiceExcludingDepreciationDepletionAndAmortization",
+        "CostOfGoodsSoldExcludingDepreciationDepletionAndAmortization?"
+        " CostOfServicesExcludingDepreciationDepletionAndAmortization?",
+        "CostOfSales",
+    ),
+    "cost_of_goods": ("CostOfGoodsAndServicesSold",),
+    "property_costs": (
+        "DirectCostsOfLeasedAndRentedPropertyOrEquipment RealEstateTaxExpense? RealEstateTaxesAndInsurance?"
+        " CostOfOtherPropertyOperatingExpense?",
+        "OperatingCostsAndExpenses RealEstateTaxExpense",
+    ),
+    "gross_profit": ("GrossProfit",),
+    "research": (
+        "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost",
+        "ResearchAndDevelopmentExpense",
+        "ResearchAndDevelopmentExpenseSoftwareExcludingAcquiredInProcessCost",
+    ),
+    "overheads": (
+        "SellingGeneralAndAdministrativeExpense",
+        "GeneralAndAdministrativeExpense SellingAndMarketingExpense",
+        "GeneralAndAdministrativeExpense SellingExpense MarketingExpense?",
+        "GeneralAndAdministrativeExpense MarketingExpense",
+    ),
+    "wages": ("LaborAndRelatedExpense",),
+    "restructuring": ("RestructuringSettlementAndImpairmentProvisions", "RestructuringCharges"),
+    "write_downs": (
+        "GoodwillAndIntangibleAssetImpairment",
+        "AssetImpairmentCharges",
+        "GoodwillImpairmentLoss? ImpairmentOfIntangibleAssetsExcludingGoodwill?",
+    ),
+    "operating_expenses": ("OperatingExpenses",),
+    "total_costs": ("CostsAndExpenses",),
+    "operating_income": ("OperatingIncomeLoss", "ProfitLossFromOperatingActivities"),
+    "interest": (
+        "InterestExpense",
+        "InterestExpenseNonoperating",
+        "InterestAndDebtExpense",
+        "InterestExpenseOperating",
+        "InterestExpenseDebt",
+        "InterestExpenseLongTermDebt",
+        "InterestExpenseBorrowings",
+        "FinanceCosts",
+    ),
+    "interest_paid": ("InterestPaidNet", "InterestPaid"),
+    "net_interest_earned": ("InterestIncomeExpenseNonoperatingNet", "InterestIncomeExpenseNet"),
+    "preferred_dividends": ("PreferredStockDividendsIncomeStatementImpact", "DividendsPreferredStock"),
+    "net_income": (
+        "NetIncomeLoss",
+        "ProfitLossAttributableToOwnersOfParent",
+        "ProfitLoss -NetIncomeLossAttributableToNoncontrollingInterest",
+        "NetIncomeLossAvailableToCommonStockholdersBasic preferred_dividends?",
+        "ProfitLoss",
+    ),
+    "group_income": ("ProfitLoss", "net_income"),
+    "pretax_income": (
+        f"{_PRETAX}ExtraordinaryItemsNoncontrollingInterest",
+        f"{_PRETAX}MinorityInterestAndIncomeLossFromEquityMethodInvestments IncomeLossFromEquityMethodInvestments?",
+        "ProfitLossBeforeTax",
+        "group_income IncomeTaxExpenseBenefit -IncomeLossFromDiscontinuedOperationsNetOfTax?",
+    ),
+}
