@@ -25,11 +25,10 @@ class Exposure:
 
     def in_sector(self, sector: str) -> float:
         if self._by_sector is None:
-            self._by_sector = by_sector = {}
-            quote = self._market.quote
+            self._by_sector = {}
             for ticker, dollars in self.dollars.items():
-                its_own = quote(ticker).sector
-                by_sector[its_own] = by_sector.get(its_own, 0.0) + dollars
+                its_own = self._market.quote(ticker).sector
+                self._by_sector[its_own] = self._by_sector.get(its_own, 0.0) + dollars
         return self._by_sector.get(sector, 0.0)
 
     def in_company(self, quote: Quote, price: float) -> float:

@@ -34,7 +34,9 @@ LONGEST_WAIT = 60  # trading days of other tickers' bars, after which a holding 
 
 
 def _read_order(given: Order | dict[str, Any]) -> Order:
-    return msgspec.convert(given, Entry if "stop" in given else Reduction) if isinstance(given, dict) else given
+    if isinstance(given, dict):
+        return msgspec.convert(given, Entry) if "stop" in given else msgspec.convert(given, Reduction)
+    return given
 
 
 class Queued(BaseModel):
