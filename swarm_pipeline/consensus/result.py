@@ -55,6 +55,11 @@ class Consensus:
     def columns(self) -> dict[str, int]:
         return {ticker: column for column, ticker in enumerate(self.tickers)}
 
+    @cached_property
+    def names(self) -> Grid:
+        """The tickers as an array, from which many can be picked at once."""
+        return np.array(self.tickers, object)
+
     def to_rows(self) -> pd.DataFrame:
         names = [name for name in (*_NOT_ANALYSED, "reason") if getattr(self, name) is not None]
         return cell_rows(self.days, self.tickers, **{name: getattr(self, name) for name in names})
@@ -89,14 +94,16 @@ class _DayOpinions(Mapping[str, Opinion]):
 
     def __init__(self, consensus: Consensus, row: int) -> None:
         self._consensus, self._row = consensus, row
+        self._columns, self._score = consensus.columns, consensus.score[row].data
+        self._agreement, self._lean = consensus.agreement[row].data, consensus.lean[row].data
 
     def __getitem__(self, ticker: str) -> Opinion:
-        grids, cell = self._consensus, (self._row, self._consensus.columns[ticker])
-        score = grids.score.item(cell)
+        column, reasons = self._columns[ticker], self._consensus.reason
+        score = self._score[column]
         if score != score:
             raise KeyError(ticker)
-        reason = None if grids.reason is None else grids.reason[cell]
-        return Opinion(score, grids.agreement.item(cell), grids.lean.item(cell), None, reason)
+        reason = None if reasons is None else reasons[self._row, column]
+        return Opinion(score, self._agreement[column], self._lean[column], None, reason)
 
     def __iter__(self) -> Iterator[str]:
         strength = np.abs(self._consensus.score[self._row]) + np.abs(self._consensus.lean[self._row])
@@ -105,8 +112,8 @@ class _DayOpinions(Mapping[str, Opinion]):
     def ranking(self, with_shorts: bool) -> list[str]:
         lean, score = self._consensus.lean[self._row], self._consensus.score[self._row]
         (columns,) = ((lean != 0 if with_shorts else lean > 0) & (score == score)).nonzero()
-        ranked = columns[np.argsort(-np.abs(score[columns]), kind="stable")]
-        return list(map(self._consensus.tickers.__getitem__, ranked.tolist()))
+        ranked: list[str] = self._consensus.names[columns[(-abs(score[columns])).argsort(kind="stable")]].tolist()
+        return ranked
 
     def __len__(self) -> int:
         return int(np.count_nonzero(~np.isnan(self._consensus.score[self._row])))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
 from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.market import earnings, health, prices
 from swarm_pipeline.market.feature import WHOLE, Feature, Grid, feature
-from swarm_pipeline.market.grids import accumulate
+from swarm_pipeline.market.grids import accumulate, row_of
 from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.store.membership import beside_index, binding
 from swarm_pipeline.store.tables.companies import MEMBERSHIP
@@ -42,13 +41,10 @@ class MarketDays:
         self.spread_bp = spread_bp
         self.dates: list[date] = view.days.tolist()
         self.columns = view.columns
-        # Memoryviews, which are the quickest way to single numbers.
-        self.bar_age: Any = view[_bar_age].data
-        self.price: Any = view.price.data
-        self.as_traded: Any = hindsight(view).as_traded.data  # read only on the rows of past bars
-        self.average_volume: Any = view[prices.average_volume].data
-        self.true_range: Any = view[prices.true_range].data if with_atr else None
-        self.members: Any = view.shared(members_of).data
+        self.bar_age, self.price, self.average_volume = view[_bar_age], view.price, view[prices.average_volume]
+        self.as_traded = hindsight(view).as_traded  # read only on the rows of past bars
+        self.true_range = view[prices.true_range] if with_atr else None
+        self.members = view.shared(members_of)
         self.sectors: list[str] = view.companies.sector.tolist()
         self.companies: list[str | None] = [
             f"CIK {cik:.0f}" if cik > 0 else None for cik in view.companies.cik.astype(float)
@@ -68,9 +64,15 @@ class MarketDay:
         self.date = days.dates[row]
         self._day_before = days.dates[row - 1]
         self.problem = days.day_problems.get(row)
+        self._price, self._age = row_of(days.price, row), row_of(days.bar_age, row)
+        self._volume, self._member = row_of(days.average_volume, row), row_of(days.members, row)
+        self._as_traded = row_of(days.as_traded, row - 1)
+        self._true_range = None if days.true_range is None else row_of(days.true_range, row)
 
     def quote(self, ticker: str) -> Quote:
-        return self._quotes.get(ticker) or self._quotes.setdefault(ticker, self._look_up(ticker))
+        if (quote := self._quotes.get(ticker)) is None:
+            quote = self._quotes[ticker] = self._look_up(ticker)
+        return quote
 
     def volatility(self, ticker: str) -> float | None:
         return self._figure(prices.volatility, ticker)
@@ -94,8 +96,7 @@ class MarketDay:
         column = days.columns.get(ticker)
         if column is None:
             return Quote(ticker, sector=days.view.sector_of.get(ticker, UNKNOWN_SECTOR))
-        cell = row, column
-        price, age, volume = days.price[cell], days.bar_age[cell], days.average_volume[cell]
+        price, age, volume = self._price[column], self._age[column], self._volume[column]
         is_priced = price > 0.0
         fresh = is_priced and age == 1.0
         return Quote(
@@ -105,12 +106,12 @@ class MarketDay:
             fresh,
             days.spread_bp,
             volume if volume == volume else None,
-            atr if days.true_range is not None and (atr := price * days.true_range[cell]) > 0 else None,
+            atr if self._true_range and (atr := price * self._true_range[column]) > 0 else None,
             days.sectors[column],
             days.leveraged[column],
-            days.members[cell],
+            self._member[column],
             days.ticker_problems.on(row, ticker),
-            not fresh or days.as_traded[row - 1, column],
+            not fresh or self._as_traded[column],
             days.companies[column],
         )
 

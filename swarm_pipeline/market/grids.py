@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -96,3 +97,8 @@ def smooth(values: Grid, span: int) -> Grid:
         pd.DataFrame(values).ewm(span=span, min_periods=span, adjust=False, ignore_na=True).mean().to_numpy()
     )
     return np.ascontiguousarray(average)
+
+
+def row_of(grid: Grid, row: int) -> Any:
+    """One row as a memoryview, the quickest way to single numbers. The copy brings it into the cache in one sweep."""
+    return grid[row].copy().data

@@ -71,7 +71,7 @@ def view_for(home: Home, weights: pd.DataFrame) -> MarketView:
 def _opinions(days: Grid, tickers: list[str], weights: Grid) -> dict[int, dict[str, Opinion]]:
     """Each day's weights as opinions, largest first."""
     rows, columns = np.nonzero(weights == weights)
-    order = np.argsort(-np.abs(given := weights[rows, columns]), kind="stable")
+    order = np.lexsort((-np.abs(given := weights[rows, columns]), rows))
     opinion = cache(lambda weight: Opinion(weight, 1.0, (weight > 0) - (weight < 0), weight, "given weight"))
     by_day: dict[int, dict[str, Opinion]] = defaultdict(dict)
     for day, column, weight in zip(*(each[order].tolist() for each in (days[rows], columns, given)), strict=True):

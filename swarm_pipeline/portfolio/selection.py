@@ -139,8 +139,8 @@ def own_holdings(opinions: Mapping[str, Opinion], account: Account, shares: Mapp
     return {
         ticker: opinion
         for ticker, position in account.positions.items()
-        if position.managed and side_of(position.quantity) * shares.get(ticker, 0) >= 1
         if (opinion := opinions.get(ticker))
+        if position.managed and side_of(position.quantity) * shares.get(ticker, 0) >= 1
     }
 
 

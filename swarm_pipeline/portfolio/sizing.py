@@ -1,43 +1,48 @@
 """From a portfolio method's sizes to dollars that fit the account, and from those to the trades worth making."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
 
 from swarm_pipeline.core.quote import Market
 from swarm_pipeline.core.settings.limits import Limits
 
 Dollars = dict[str, float]  # by ticker, and positive for shorts too
+Group = tuple[list[str], float]  # tickers that share a cap, and the dollars that they may hold between them
 
 
-class Group(NamedTuple):
-    """Tickers that share a cap, and the dollars that they may hold between them."""
-
-    tickers: list[str]
-    room: float
-
-
-def capped_groups(tickers: Iterable[str], fixed: Dollars, market: Market, equity: float, limits: Limits) -> list[Group]:
+def capped_groups(
+    tickers: Collection[str], fixed: Dollars, market: Market, equity: float, limits: Limits
+) -> list[Group]:
     """Each company, each sector and last the whole account, less what the `fixed` positions take up of each."""
-    members: dict[tuple[int, str], list[str]] = defaultdict(list)
-    taken: dict[tuple[int, str], float] = defaultdict(float)
-    for ticker in (*tickers, *fixed):
+    companies, sectors = defaultdict(list), defaultdict(list)
+    for ticker in tickers:
         quote = market.quote(ticker)
-        for key in ((0, quote.issuer), (1, quote.sector), (2, "")):
-            if ticker in fixed:
-                taken[key] += fixed[ticker]
-            else:
-                members[key].append(ticker)
-    caps = limits.max_position, limits.max_sector, 1 - limits.cash_reserve
-    return [Group(members[key], max(caps[key[0]] * equity - taken[key], 0)) for key in sorted(members)]
+        companies[quote.issuer].append(ticker)
+        sectors[quote.sector].append(ticker)
+    in_company: Dollars = defaultdict(float)
+    in_sector: Dollars = defaultdict(float)
+    for ticker, dollars in fixed.items():
+        quote = market.quote(ticker)
+        in_company[quote.issuer] += dollars
+        in_sector[quote.sector] += dollars
+    levels = (
+        (companies, limits.max_position * equity, in_company),
+        (sectors, limits.max_sector * equity, in_sector),
+        ({"": list(tickers)}, (1 - limits.cash_reserve) * equity, {"": sum(fixed.values())}),
+    )
+    return [
+        (members, cap - taken[name] if cap > taken[name] else 0.0)
+        for groups, cap, taken in levels
+        for name, members in groups.items()
+    ]
 
 
 def fitted(sizes: Mapping[str, float], groups: list[Group], full_size: float, empty_slots: int) -> Dollars:
     """Targets in proportion to `sizes`, within every cap. They share the money that the empty slots could not use."""
-    *caps, account = groups
+    *caps, (_, room) = groups
     targets = {ticker: size * full_size for ticker, size in sizes.items()}
     _apply_caps(unscaled := dict(targets), caps)
-    total = min(account.room, max(sum(unscaled.values()), account.room - empty_slots * full_size))
+    total = min(room, max(sum(unscaled.values()), room - empty_slots * full_size))
     free = [ticker for ticker in targets if targets[ticker] > 0]
     while free:
         in_free = sum([targets[ticker] for ticker in free])
@@ -75,7 +80,10 @@ def _apply_caps(targets: Dollars, groups: Iterable[Group]) -> set[str]:
     """Shrinks each group that is over its cap, and returns the tickers that shrank."""
     capped: set[str] = set()
     for tickers, room in groups:
-        if (total := sum([targets[each] for each in tickers])) > room + 1e-6:
+        total = 0.0
+        for ticker in tickers:
+            total += targets[ticker]
+        if total > room + 1e-6:
             capped.update(tickers)
             for ticker in tickers:
                 targets[ticker] *= room / total

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from swarm_pipeline.core.account import Account
-from swarm_pipeline.core.orders import Action, Entry, Reduction, Refusal
+from swarm_pipeline.core.orders import Action, Entry, Order, Reduction, Refusal
 from swarm_pipeline.core.quote import Market, Quote
 from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.portfolio.exits import first_exits
@@ -28,6 +28,11 @@ class Gate:
 
     def check(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
         """Approve the order, trimmed if it is too large, or refuse it with every reason."""
+        ruling = self.review(ticker, action, quantity, reason)
+        return ruling if isinstance(ruling, Refusal) else issue(ruling)
+
+    def review(self, ticker: str, action: Action, quantity: int, reason: str) -> Order | Refusal:
+        """The same check with no approval, so that no broker takes its order: for a rehearsal, or a second look."""
         if action.is_entry:
             return self._check_entry(ticker, action, quantity, reason)
         return self._check_reduction(ticker, action, quantity, reason)
@@ -56,7 +61,7 @@ class Gate:
         caps = rules.caps(quote, price, self._account, exposure, self._limits)
         return not any(room < least for rule, room in caps.items() if rule != "volume")
 
-    def _check_reduction(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
+    def _check_reduction(self, ticker: str, action: Action, quantity: int, reason: str) -> Reduction | Refusal:
         position, sign = self._account.positions.get(ticker), action.sign
         if position is None or (position.quantity > 0) != (sign < 0):
             return Refusal(ticker, action, quantity, None, {"nothing_held": f"there is no position to {action}"})
@@ -67,9 +72,9 @@ class Gate:
         if quantity > closable:
             quantity, reason = closable, f"{reason}; trimmed from {quantity} to what is held"
         self._exposure.reduce(ticker, sign * quantity)
-        return issue(Reduction(ticker, action, quantity, price, reason))
+        return Reduction(ticker, action, quantity, price, reason)
 
-    def _check_entry(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
+    def _check_entry(self, ticker: str, action: Action, quantity: int, reason: str) -> Entry | Refusal:
         account, limits, exposure = self._account, self._limits, self._exposure
         quote, sign = self._market.quote(ticker), action.sign
         objections = self._account_objections | rules.ticker_objections(quote, action, limits)
@@ -104,7 +109,7 @@ class Gate:
             quantity = int(min(binding.values()) / cost)
         exposure.enter(ticker, sign * quantity, cost)
         stop, target = exits
-        return issue(Entry(ticker, action, quantity, price, quote.priced_on, stop, target, reason, quote.limit))
+        return Entry(ticker, action, quantity, price, quote.priced_on, stop, target, reason, quote.limit)
 
     def _timing_objections(self, quote: Quote) -> rules.Objections:
         if self._resting is None:

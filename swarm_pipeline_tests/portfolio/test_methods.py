@@ -9,7 +9,7 @@ from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.portfolio.methods import BUILT_IN
-from swarm_pipeline.portfolio.sizing import Group, fitted, worth_trading
+from swarm_pipeline.portfolio.sizing import fitted, worth_trading
 from swarm_pipeline.research.backtest import backtest, plan
 from swarm_pipeline.store.tables.book import ORDERS
 from swarm_pipeline_tests.builders import market
@@ -38,13 +38,13 @@ def test_risk_parity_gives_each_position_the_same_share_of_the_variance():
 
 
 def test_targets_share_what_a_cap_or_the_empty_slots_leave():
-    sizes, groups = {"A": 1, "B": 0.25, "C": 0.25}, [Group(["A"], 100), Group(list("ABC"), 240)]
+    sizes, groups = {"A": 1, "B": 0.25, "C": 0.25}, [(["A"], 100), (list("ABC"), 240)]
     assert fitted(sizes, groups, 100, empty_slots=0) == pytest.approx({"A": 100, "B": 70, "C": 70})
     assert fitted(sizes, groups, 100, empty_slots=1) == pytest.approx({"A": 100, "B": 25, "C": 25})
 
 
 def test_a_holding_inside_the_band_trades_only_to_make_room_or_to_use_idle_money():
-    targets, groups = dict.fromkeys("ABCN", 60), [Group(list("ABCN"), 240)]
+    targets, groups = dict.fromkeys("ABCN", 60), [(list("ABCN"), 240)]
     assert worth_trading(targets, {"A": 80, "B": 75, "C": 60, "N": 60}, groups, 25) == set()
     assert worth_trading(targets, {"A": 80, "B": 75, "C": 60}, groups, 25) == {"A", "N"}
     assert worth_trading(targets, {"A": 40, "B": 45, "C": 60, "N": 60}, groups, 25) == {"A"}

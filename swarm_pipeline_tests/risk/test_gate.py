@@ -159,3 +159,10 @@ def test_an_approval_works_once_and_cannot_be_made_elsewhere():
     assert redeem(approval).quantity == 10
     with pytest.raises(ApprovalError):
         redeem(approval)
+
+
+def test_a_review_gives_nothing_that_a_broker_takes():
+    order = Gate(market(quote("A")), account(), Limits()).review("A", Action.BUY, 10, "why")
+    assert order == check().order
+    with pytest.raises(ApprovalError):
+        redeem(order)

@@ -13,16 +13,16 @@ from swarm_pipeline.core.orders import Entry, Reduction, Refusal
 from swarm_pipeline.core.quote import Amended, Market
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.core.settings.limits import Limits
+from swarm_pipeline.market.grids import row_of
 from swarm_pipeline.market.tape import Tape
 from swarm_pipeline.portfolio.exits import trailed_stop
-from swarm_pipeline.risk.approval import redeem
 from swarm_pipeline.risk.gate import Gate
 from swarm_pipeline.risk.repricing import repriced
 
 DELISTED_AFTER = 10  # trading days without a bar, while the rest of the market traded
 STOP, TARGET, DELISTED = "stop", "target", "delisted"
 
-Prices = Sequence[float]  # one row of the tape, as a memoryview, which is the quickest way to single numbers
+Prices = Sequence[float]  # one row of the tape
 
 
 class SimulatedBroker(SimulatedAccount):
@@ -60,7 +60,7 @@ class SimulatedBroker(SimulatedAccount):
     def pay_carry(self, row: int) -> None:
         """Dividends and borrow fall on what was held overnight."""
         nights = (self.day - self.last_finished).days if self.last_finished else 0
-        dividends, columns = self._tape.dividend[row].data, self._columns
+        dividends, columns = row_of(self._tape.dividend, row), self._columns
         for ticker, held in self.ledger.holdings.items():
             if dividend := dividends[columns[ticker]]:
                 self.ledger.pay(self.day, ticker, "dividend", held.quantity * dividend)
@@ -72,7 +72,7 @@ class SimulatedBroker(SimulatedAccount):
         """Plays one bar. Waiting orders fill at its open or lapse. `market` is what they were decided on."""
         orders, self.queue = self.queue, []
         tape = self._tape
-        opens, highs, lows, closes = tape.open[row].data, tape.high[row].data, tape.low[row].data, tape.close[row].data
+        opens, highs, lows, closes = [row_of(grid, row) for grid in (tape.open, tape.high, tape.low, tape.close)]
         self._open_holdings(opens)
         self._enforce_loss_limits(opens)
         entries = []
@@ -115,14 +115,14 @@ class SimulatedBroker(SimulatedAccount):
             for each, opened in entries
         }
         gate = Gate(Amended(day, market.problem, quotes, market), self.account(), self.limits)
-        for verdict in [gate.check(each.ticker, each.action, each.quantity, each.reason) for each, _ in entries]:
-            if isinstance(verdict, Refusal):
-                self.ledger.lapses.append((self.day, verdict))
-            else:
-                entry = redeem(verdict)
+        for each, _ in entries:
+            entry = gate.review(each.ticker, each.action, each.quantity, each.reason)
+            if isinstance(entry, Entry):
                 shares = entry.action.sign * entry.quantity
                 self.ledger.enter(day, entry.ticker, shares, entry.price, entry.stop, entry.target, entry.reason)
                 self.entries_today += 1
+            elif isinstance(entry, Refusal):
+                self.ledger.lapses.append((day, entry))
 
     def _mark_at_worst(self, highs: Prices, lows: Prices) -> None:
         for ticker, held in list(self.ledger.holdings.items()):

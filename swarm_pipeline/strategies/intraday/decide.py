@@ -1,13 +1,13 @@
 """Day mode's step, the same in a replay and live."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.analysts.signals import Signals
+from swarm_pipeline.consensus.result import Opinion, ranking
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market.view import MarketView
@@ -37,13 +37,16 @@ class Moments:
         """The decision at one moment. A ticker that was `entered` today can only be kept or closed."""
         view, finished = self.view, self.view.finished.item(row)
         may_enter = self.clock.may_enter(finished, hindsight(view).lengths[view.session.item(row)])
-        opinions = {
-            ticker: opinion if may_enter and ticker not in entered else opinion._replace(lean=0)
-            for ticker, opinion in self._votes.opinions(row).items()
-        }
+        votes = self._votes.opinions(row)
+        candidates = ranking(votes, with_shorts=True) if may_enter else []
+        opinions = {ticker: votes[ticker] for ticker in candidates if ticker not in entered}
+        for ticker in account.positions:
+            if ticker not in opinions and (vote := votes.get(ticker)):
+                opinions[ticker] = Opinion(vote.score, vote.agreement, lean=0)
         decision = decide(Today(self.markets[row], opinions, self._planning), account, self._limits)
         self._traded += [(row, view.columns[each.order.ticker]) for each in decision.approvals]
-        return replace(decision, time=TIMES[finished])
+        decision.time = TIMES[finished]
+        return decision
 
     def vote_rows(self) -> pd.DataFrame:
         """The rows of the votes table. Those that led to an order have the analysts' reasons."""

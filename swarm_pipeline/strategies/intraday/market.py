@@ -32,8 +32,12 @@ class MarketMoment:
         self._moments, self._row, self._day = moments, row, day
         self.date, self.problem = day.date, problem
         self.volatility, self.returns, self.days_to_earnings = day.volatility, day.returns, day.days_to_earnings
+        self._quotes: dict[str, Quote] = {}
 
     def quote(self, ticker: str) -> Quote:
+        return self._quotes.get(ticker) or self._quotes.setdefault(ticker, self._look_up(ticker))
+
+    def _look_up(self, ticker: str) -> Quote:
         moments, quote = self._moments, self._day.quote(ticker)
         if (column := moments.view.columns.get(ticker)) is None:
             return quote

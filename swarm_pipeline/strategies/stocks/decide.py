@@ -55,7 +55,7 @@ def toward_targets(today: Today, account: Account, limits: Limits) -> Iterator[P
         orders = follow_ranking(chosen, planning.method, market, opinions, account, limits)
     for order in orders:
         if not order.action.is_entry or rehearsal.has_room(order.ticker, order.quantity * LEAST_PART):
-            rehearsal.check(*order)
+            rehearsal.review(*order)
             yield order
 
 
