@@ -67,6 +67,7 @@ def import_(
 ) -> None:
     """Store data from files. Bad rows and files are kept out and listed with their reasons."""
     from swarm_pipeline.core.home import Home
+    from swarm_pipeline.core.processes import cores
     from swarm_pipeline.sources.files.import_options import ImportOptions
     from swarm_pipeline.sources.files.kinds import import_files
     from swarm_pipeline.store.delta import Store
@@ -83,6 +84,7 @@ def import_(
             decimal=decimal,
             timezone=timezone,
             encoding=encoding,
+            workers=cores(),
             progress=step,
             note=notes.append,
             refuse=refusals.append,

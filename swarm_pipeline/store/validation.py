@@ -33,6 +33,12 @@ def complaints(table: Table, rows: pd.DataFrame) -> pd.Series:
     return pd.Series(["; ".join(found[at]) for at in sorted(found)], index=rows.index[sorted(found)], dtype="str")
 
 
+def load_checks() -> None:
+    """Loads Great Expectations now, for a caller that has a second or two to wait and will then store rows."""
+    with _one_at_a_time:
+        _great_expectations()
+
+
 def _failures(table: Table, rows: pd.DataFrame) -> list[tuple[Expectation, list[int]]]:
     with _one_at_a_time:
         gx, batches = _great_expectations()

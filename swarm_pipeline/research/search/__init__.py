@@ -11,6 +11,7 @@ import pandas as pd
 
 from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.processes import cores
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.pipeline.run import Run
 from swarm_pipeline.pipeline.variants import changed, roster_signals, variant
@@ -22,7 +23,7 @@ from swarm_pipeline.research.evaluation.survivorship import universe_hindsight
 from swarm_pipeline.research.evaluation.verdict import judge_run
 from swarm_pipeline.research.search.candidates import Parameters, combinations, replaying
 from swarm_pipeline.research.search.walk_forward import Fold, best_of, stretches, walk_forward
-from swarm_pipeline.research.workers import cores, in_processes
+from swarm_pipeline.research.workers import in_processes
 from swarm_pipeline.store.books import fingerprint
 from swarm_pipeline.store.trials import record_trials
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
-from swarm_pipeline.sources.bars.history import NO_ACTION, PRICES, History, Mask, Values, distinct
+from swarm_pipeline.sources.bars.history import NO_ACTION, PRICES, History, Mask, Values, distinct, locate
 from swarm_pipeline.sources.bars.ratios import exact_split, in_cents, rounding_step
 from swarm_pipeline.sources.protocol import Basis
 
@@ -25,7 +25,7 @@ def as_quoted(rows: pd.DataFrame, sound: Mask, source: str) -> tuple[History, Va
         acts["split"] &= (listed["split"] > 1 / _LARGEST_SPLIT) & (listed["split"] < _LARGEST_SPLIT)
     history = History.blank(distinct(days[np.logical_or.reduce([sound, *acts.values()])]))
     history.source[:] = source
-    at = history.date.searchsorted(days)
+    at = locate(history.date, days)[0]
     for name in (*PRICES, "volume"):
         getattr(history, name)[at[sound]] = rows[name].to_numpy(float)[sound]
     for name, on_days in acts.items():

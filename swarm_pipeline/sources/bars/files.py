@@ -13,10 +13,10 @@ from swarm_pipeline.core.version import RELEASE
 from swarm_pipeline.sources.bars.history import PRICES
 from swarm_pipeline.sources.bars.intake import BarIntake, Remarks
 from swarm_pipeline.sources.bars.sheets import daily_columns, read_bar_sheet
-from swarm_pipeline.sources.bars.spool import Spool, spooling
+from swarm_pipeline.sources.bars.spool import DailyRows, Spool, daily_rows, spooling
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.reading import read_each
+from swarm_pipeline.sources.files.workers import read_on_all_cores
 from swarm_pipeline.sources.intraday.files import is_timed, lean_bars, timed_bars
 from swarm_pipeline.sources.intraday.intake import store_intraday
 from swarm_pipeline.store.delta import Store
@@ -48,26 +48,31 @@ def import_bars(store: Store, files: Sequence[File], options: ImportOptions) -> 
 
 def _job(files: Sequence[File], options: ImportOptions) -> str:
     """A hash that changes with any of the files or the options."""
-    choices = [value for value in vars(options).values() if not callable(value)]
+    choices = [value for value in vars(replace(options, workers=1)).values() if not callable(value)]
     return hashlib.sha256(repr([RELEASE, choices, [file.stamp for file in files]]).encode()).hexdigest()
 
 
 def _read(files: Sequence[File], spool: Spool, options: ImportOptions) -> list[pd.DataFrame]:
     """Spools the daily rows of the files that it has not had yet, and returns any intraday bars."""
-
-    def read(file: File) -> pd.DataFrame | None:
-        if (rows := lean_bars(file, options)) is not None:
-            return rows
-        sheet = read_bar_sheet(file, options)
-        if all(name in sheet for name in PRICES) and is_timed(sheet):
-            return timed_bars(sheet)
-        spool.add(file.stamp, daily_columns(sheet))
-        return None
-
+    timed = []
     unread = [file for file in files if file.stamp not in spool.progress.read]
-    timed = [rows for rows in read_each(unread, read, options) if rows is not None]
+    for rows in read_on_all_cores(unread, _read_file, options):
+        if isinstance(rows, DailyRows):
+            spool.add(rows)
+        else:
+            timed.append(rows)
     spool.flush()
     return timed
+
+
+def _read_file(file: File, options: ImportOptions) -> DailyRows | pd.DataFrame:
+    """A file's daily rows, or its intraday bars."""
+    if (rows := lean_bars(file, options)) is not None:
+        return rows
+    sheet = read_bar_sheet(file, options)
+    if all(name in sheet for name in PRICES) and is_timed(sheet):
+        return timed_bars(sheet)
+    return daily_rows(file.stamp, daily_columns(sheet))
 
 
 def _store_daily(store: Store, spool: Spool, options: ImportOptions) -> list[Ingested]:

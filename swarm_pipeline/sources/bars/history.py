@@ -104,8 +104,9 @@ def distinct(*days: Days) -> Days:
 
 def locate(known: Days, days: Days) -> tuple[NDArray[np.intp], Mask]:
     """Where each of `days` is among the sorted `known`, and whether it is there at all."""
+    known, days = known.view(np.int64), days.view(np.int64)  # dates compare slowly, as each may be NaT
     at = known.searchsorted(days)
-    return at, np.append(known, np.datetime64("NaT"))[at] == days
+    return at, np.append(known, np.iinfo(np.int64).max)[at] == days
 
 
 def carried_forward(values: Values) -> Values:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core import calendar
-from swarm_pipeline.sources.bars.history import PRICES, Mask, locate
+from swarm_pipeline.sources.bars.history import PRICES, Mask, distinct, locate
 
 _FLOAT_NOISE = 1 + 1e-5  # adjusted prices are rounded one by one, which can leave a close a hair outside its range
 _WIDEST_RANGE = 50  # high over low
@@ -38,9 +38,11 @@ def screen(rows: pd.DataFrame) -> tuple[Mask, pd.DataFrame | None]:
     # A row without prices is a missing bar, unless it is there for its action, for a holiday, or as a dateless remark.
     is_bar = ~np.isnan(prices).all(axis=0) | (complained & ~np.isnat(days)) | (trading & ~lists_action(rows))
     disputed = np.zeros(len(rows), bool)
-    if not rows.date.is_unique:
-        is_bar &= ~rows.filter(["date", *PRICES, "volume", "complaint"]).duplicated().to_numpy()
-        disputed = rows.date.where(is_bar).duplicated(keep=False).to_numpy()
+    if len(once := distinct(days)) < len(days):
+        place = locate(once, days)[0]
+        repeats = np.flatnonzero(np.bincount(place)[place] > 1)
+        is_bar[repeats] &= ~rows.take(repeats).filter(["date", *PRICES, "volume", "complaint"]).duplicated().to_numpy()
+        disputed = np.bincount(place, is_bar)[place] > 1
     checks = {
         "date is missing": np.isnat(days),
         "date is in the future": days > np.datetime64(calendar.now().date()),
@@ -54,8 +56,8 @@ def screen(rows: pd.DataFrame) -> tuple[Mask, pd.DataFrame | None]:
     sound = is_bar & consistent & ~complained & ~failed.any(axis=0)
     if not (wrong := is_bar & ~sound).any():
         return sound, None
-    reasons = np.select(list(failed[:, wrong]), list(checks), np.array(None))
-    return sound, rows[wrong].assign(complaint=np.where(complained[wrong], rows[wrong].get("complaint"), reasons))
+    bad, reasons = rows.take(np.flatnonzero(wrong)), np.select(list(failed[:, wrong]), list(checks), np.array(None))
+    return sound, bad.assign(complaint=np.where(complained[wrong], bad.get("complaint"), reasons))
 
 
 def missing_days(bars: pd.DataFrame, through: date | None = None) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,15 +26,28 @@ ROWS_AT_ONCE = 1_000_000
 OPTIONAL = ("adj_close", "dividend", "split", "split_factor")
 
 _NUMBERS = (*PRICES, "volume", *OPTIONAL)
+_TEXTS = ("ticker", "complaint")
 _SCHEMA = pa.schema(
     {
         "ticker": pa.large_string(),
-        "file": pa.int64(),
         "date": pa.timestamp("us"),
         **dict.fromkeys(_NUMBERS, pa.float64()),
         "complaint": pa.large_string(),
+        "file": pa.int64(),
     }
 )
+
+
+class DailyRows(NamedTuple):
+    file: str  # its stamp
+    columns: dict[str, pa.Array]  # `ticker`, `date`, `complaint` and the numbers that it has
+
+
+def daily_rows(file: str, columns: dict[str, pd.Series]) -> DailyRows:
+    """A file's columns with their text as runs, since a worker process has to send them."""
+    arrays = {name: pa.array(values.values, from_pandas=True) for name, values in columns.items()}
+    arrays["ticker"] = arrays["ticker"].fill_null("")
+    return DailyRows(file, arrays | {name: pc.run_end_encode(arrays[name]) for name in _TEXTS})
 
 
 class Progress(BaseModel):
@@ -57,14 +70,13 @@ class Spool:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
 
-    def add(self, file: str, columns: dict[str, pd.Series]) -> None:
-        """One file's rows: `ticker`, `date`, `complaint` and the numbers that it has."""
-        number, count = len(self.progress.columns), len(columns["date"])
-        arrays = {name: pa.array(values.array, from_pandas=True) for name, values in columns.items()}
-        arrays |= {"file": pa.array(np.full(count, number)), "ticker": arrays["ticker"].fill_null("")}
+    def add(self, daily: DailyRows) -> None:
+        number, count = len(self.progress.columns), len(daily.columns["date"])
+        arrays = daily.columns | {name: pc.run_end_decode(daily.columns[name]) for name in _TEXTS}
+        arrays["file"] = pa.repeat(number, count)
         rows = pa.table([arrays.get(each.name) or pa.nulls(count, each.type) for each in _SCHEMA], schema=_SCHEMA)
-        self.progress.read[file] = number
-        self.progress.columns.append(tuple(name for name in _NUMBERS if name in columns))
+        self.progress.read[daily.file] = number
+        self.progress.columns.append(tuple(name for name in _NUMBERS if name in arrays))
         self._waiting.append(rows)
         self._waiting_rows += count
         if self._waiting_rows >= ROWS_AT_ONCE:
@@ -93,7 +105,7 @@ class Spool:
             counts = pd.Series(self.progress.rows).sort_index()
             tickers = counts.index[counts.cumsum() - counts < ROWS_AT_ONCE]
             wanted = (pc.field("ticker") >= tickers[0]) & (pc.field("ticker") <= tickers[-1])
-            yield to_frame(parts.to_table(filter=wanted))
+            yield to_frame(parts.to_table(filter=wanted).combine_chunks())
             for ticker in tickers:
                 del self.progress.rows[ticker]
             self._save()

@@ -1,6 +1,7 @@
 """The companyfacts files of one import, and the accounts that they give once predecessors are joined to successors."""
 
 import re
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -15,6 +16,22 @@ from swarm_pipeline.store.table import to_frame
 _CIK_IN_NAME = re.compile(r"CIK(\d{10})(?!\d)", re.I)
 
 
+class Company(NamedTuple):
+    """What is kept of a companyfacts file."""
+
+    cik: int
+    name: str | None
+    rows: pa.Table
+    history: History
+
+
+def read_company(text: str) -> Company:
+    facts = decode_facts(text)
+    if not len(rows := accounts_of(facts)):
+        raise ValueError("it holds no company accounts")
+    return Company(facts.cik, facts.name, rows, history_of(facts))
+
+
 class FactFiles:
     """Keeps each file's rows but not its facts, which are far larger. The few that are joined are read again."""
 
@@ -26,17 +43,13 @@ class FactFiles:
         self._histories: dict[int, History] = {}
         self.predecessors: dict[int, int] = {}  # by their successors' CIKs
 
-    def add(self, file: File, text: str) -> CompanyFacts:
-        company = decode_facts(text)
-        if not len(rows := accounts_of(company)):
-            raise ValueError("it holds no company accounts")
-        self._rows.append(rows)
-        self._files[company.cik], self._histories[company.cik] = file, history_of(company)
+    def add(self, file: File, company: Company) -> None:
+        self._rows.append(company.rows)
+        self._files[company.cik], self._histories[company.cik] = file, company.history
         self._names[company.cik] = company.name or ""
         # The SEC may answer for a successor's number with its predecessor's document.
         if (named := _CIK_IN_NAME.search(file.stem)) and int(named[1]) != company.cik:
             self.predecessors[int(named[1])] = company.cik
-        return company
 
     def accounts(self, listed: pd.DataFrame) -> list[pd.DataFrame]:
         """Rows of FUNDAMENTALS. `listed` has the `cik`, `name` and `has_accounts` of every known ticker."""

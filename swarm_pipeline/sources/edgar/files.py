@@ -2,25 +2,24 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, pairwise
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 import orjson
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.sources.edgar.envelope import is_submission
-from swarm_pipeline.sources.edgar.fact_files import FactFiles
-from swarm_pipeline.sources.edgar.facts import CompanyFacts
+from swarm_pipeline.sources.edgar.fact_files import Company, FactFiles, read_company
 from swarm_pipeline.sources.edgar.form4 import parse_form4
 from swarm_pipeline.sources.edgar.records import MALFORMED, Records
 from swarm_pipeline.sources.edgar.submissions import parse_listings, parse_page
 from swarm_pipeline.sources.edgar.tickers import is_ticker_map, listings, parse_ticker_map
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
-from swarm_pipeline.sources.files.reading import read_each
+from swarm_pipeline.sources.files.workers import read_on_all_cores
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested
 from swarm_pipeline.store.tables.companies import COMPANIES
@@ -33,21 +32,26 @@ _FACTS = re.compile(r'"facts"\s*:')
 _KINDS = "companyfacts, submissions or company_tickers JSON, a Form 4, or a full-submission 8-K, 10-K or 10-Q"
 
 
+class _Found(NamedTuple):
+    """What one file holds."""
+
+    path: PurePath
+    records: Records
+    company: Company | None
+
+
 def import_edgar(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
-    records, facts, skipped = Records(), FactFiles(options), []
-    texts = _one_ahead(files, options.encoding)
-
-    def read(file: File) -> list[pd.DataFrame]:
-        """A download from EDGAR holds many forms that are not used, so these are noted rather than refused."""
-        try:
-            return _read(file, next(texts).result(), records, facts, options)
-        except (SwarmError, *MALFORMED) as error:
-            skipped.append(f"{file}: {_cause(error).replace(str(file), 'it')}")
-            return []
-
-    hints = [hint for found in read_each(files, read, options) for hint in found]
+    # A download from EDGAR holds many forms that are not used, so these are noted rather than refused.
+    records, facts, hints, skipped = Records(), FactFiles(options), [], list[SwarmError]()
+    by_path = {file.path: file for file in files}
+    for path, own, company in read_on_all_cores(files, _read, replace(options, refuse=skipped.append)):
+        records.extend(own)
+        hints += [listings([trade["ticker"]], trade["cik"], None) for trade in own.trades[:1]]
+        if company:
+            facts.add(by_path[path], company)
+            hints += _name_ticker(by_path[path], company, records, options)
     if len(skipped) == len(files):
-        raise SwarmError("\n".join([f"Nothing could be imported. Give {_KINDS}.", *skipped[:10]]))
+        raise SwarmError("\n".join([f"Nothing could be imported. Give {_KINDS}.", *map(str, skipped[:10])]))
     for remark in skipped:
         options.note(f"Skipped {remark}")
 
@@ -67,18 +71,18 @@ def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, SwarmError | ValueError) else "it is not laid out as the SEC's files are"
 
 
-def _one_ahead(files: Sequence[File], encoding: str) -> Iterator[Future[str]]:
-    """Each file's text. The next is unpacked on another core while this one is parsed."""
-    with ThreadPoolExecutor(1) as pool:
-        texts = (pool.submit(lambda file: file.text(encoding).lstrip(), file) for file in files)
-        yield from (text for text, _ in pairwise(chain(texts, [Future[str]()])))
+def _read(file: File, options: ImportOptions) -> _Found:
+    try:
+        text = file.text(options.encoding).lstrip()
+        if text.startswith("{") and _FACTS.search(text, 0, 2000):
+            return _Found(file.path, Records(), read_company(text))
+        return _Found(file.path, _records_in(file, text), None)
+    except (SwarmError, *MALFORMED) as error:
+        raise SwarmError(f"{file}: {_cause(error).replace(str(file), 'it')}") from None
 
 
-def _read(file: File, text: str, records: Records, facts: FactFiles, options: ImportOptions) -> list[pd.DataFrame]:
-    """Add a file to `records`. Returns any hint of which ticker it is about."""
-    trades_before = len(records.trades)
-    if text.startswith("{") and _FACTS.search(text, 0, 2000):
-        return _name_ticker(file, facts.add(file, text), records, options)
+def _records_in(file: File, text: str) -> Records:
+    records = Records()
     if text.startswith("{"):
         try:
             _read_json(file, orjson.loads(text), records)
@@ -93,10 +97,10 @@ def _read(file: File, text: str, records: Records, facts: FactFiles, options: Im
         raise ValueError("it is the SEC's refusal page, saved in place of a filing; download it again")
     else:
         raise ValueError("it is not an SEC filing")
-    return [listings([trade["ticker"]], trade["cik"], None) for trade in records.trades[trades_before:][:1]]
+    return records
 
 
-def _name_ticker(file: File, company: CompanyFacts, records: Records, options: ImportOptions) -> list[pd.DataFrame]:
+def _name_ticker(file: File, company: Company, records: Records, options: ImportOptions) -> list[pd.DataFrame]:
     if options.ticker:
         records.listings.insert(0, listings([options.ticker], company.cik, company.name))
     elif named := _TICKER_IN_NAME.match(file.stem):

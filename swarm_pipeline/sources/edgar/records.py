@@ -38,6 +38,10 @@ class Records:
     sections: list[dict[str, Any]] = field(default_factory=list)
     passages: list[pd.DataFrame] = field(default_factory=list)
 
+    def extend(self, others: "Records") -> None:
+        for name, rows in vars(others).items():
+            getattr(self, name).extend(rows)
+
     def add_submission(self, text: str) -> None:
         """Read a full submission. Raises one of MALFORMED if it is broken, or of a form that is not used."""
         submission = parse_submission(text)

@@ -30,6 +30,7 @@ Member = tuple[str, int, Callable[[], bytes]]  # of an archive: its name, its si
 class File:
     path: PurePath  # a member of an archive continues the archive's path
     read: Callable[[], bytes] = field(repr=False)  # unpacked; nothing is cached
+    size: int = 0  # in bytes, before any gzip is undone
     stamp: str = ""  # differs for another file, and for this one once it is changed
 
     def __str__(self) -> str:
@@ -92,12 +93,12 @@ def _unpack(path: Path) -> Iterator[File]:
     status = path.stat()
     stamp = f"{path.absolute().as_uri()} {status.st_size} {status.st_mtime_ns}"
     if not _ARCHIVE.search(path.name):
-        yield File(path, partial(_read, path, status.st_size, path.read_bytes), stamp)
+        yield File(path, partial(_read, path, status.st_size, path.read_bytes), status.st_size, stamp)
         return
     with _naming_damage(path):
         for name, size, read in _zip_members(path) if path.suffix.lower() == ".zip" else _tar_members(path):
             member = path / name.lstrip("/")
-            yield File(member, partial(_read, member, size, read), f"{stamp} {name!a}")
+            yield File(member, partial(_read, member, size, read), size, f"{stamp} {name!a}")
 
 
 def _zip_members(path: Path) -> Iterator[Member]:

@@ -20,6 +20,7 @@ class ImportOptions:
     decimal: Literal["point", "comma"] | None = None
     timezone: str | None = None  # of times that name no zone
     encoding: str = UTF_8
+    workers: int = 1  # processes that may read the files of a large import
     progress: Callable[[str], None] = lambda step: None  # what is being done now
     note: Callable[[str], None] = lambda remark: None  # what the user should still see afterwards
     refuse: Callable[[SwarmError], None] = stop  # told why a file cannot be used; the rest go on unless it raises

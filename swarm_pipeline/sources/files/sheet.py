@@ -40,6 +40,7 @@ _NO_VALUE = (
     "–",
 )
 _EMPTY = pa.scalar("", pa.large_string())
+_TEXT = pd.api.types.pandas_dtype("str")  # looking it up by name costs more than a short column does
 _FOOTER = re.compile(r"(grand )?totals?:?|```|(source:|downloaded from|file creation time:) .*", re.I)
 _UNIT = re.compile(r"[-–—]+|[(\[]?(USD|\$|shares|%)[)\]]?")
 
@@ -122,7 +123,7 @@ class Sheet:
     def tickers(self, column: str = "ticker") -> pd.Series:
         """Each row's ticker: from the column if there is one, else from `--ticker`, else from the file's name."""
         if column not in self:
-            return pd.Series(pa.repeat(self.own_ticker(), len(self.rows)), self.rows.index, dtype="str")
+            return pd.Series(pa.repeat(self.own_ticker(), len(self.rows)), self.rows.index, _TEXT)
         cells = self.text(column)
         tickers = cells.map({cell: as_ticker(cell) for cell in cells.dropna().unique()}).astype("str")
         self.complain(cells.notna() & tickers.isna(), "'" + cells.str[:40] + "' is not a ticker")
@@ -135,7 +136,7 @@ class Sheet:
         raise unnamed(self.file)
 
     def _missing(self) -> pd.Series:
-        return pd.Series(pa.nulls(len(self.rows), pa.large_string()), self.rows.index, dtype="str")
+        return pd.Series(pa.nulls(len(self.rows), pa.large_string()), self.rows.index, _TEXT)
 
     def _cast(self, column: str, kind: pa.DataType) -> Any:
         """The column as an array of `kind`, quickly, if every cell is spelled the standard way; else None."""
@@ -183,4 +184,4 @@ def _trimmed(cells: Any) -> Any:
         return cells
     text = pc.utf8_trim_whitespace(pa.array(cells))
     blank = pc.equal(text, _EMPTY)
-    return pd.array(pc.if_else(blank, None, text) if pc.any(blank).as_py() else text, "str")
+    return pd.array(pc.if_else(blank, None, text) if pc.any(blank).as_py() else text, _TEXT)
