@@ -10,7 +10,7 @@ from swarm_pipeline.analysts.silence import why_silent
 from swarm_pipeline.analysts.tally import Sums, Tally
 from swarm_pipeline.market.business import ANY, Business, businesses
 from swarm_pipeline.market.feature import Grid
-from swarm_pipeline.market.grids import row_blocks
+from swarm_pipeline.market.grids import at_least, row_blocks
 from swarm_pipeline.market.health import cut_off_cells, outages_of
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.table import Table
@@ -21,6 +21,7 @@ __all__ = ["LONGEST_HORIZON", "MONTH", "QUARTER", "TAKES_A_SIDE", "WEEK", "YEAR"
 TAKES_A_SIDE = 0.2  # the score from which a stance is bullish or bearish
 WEEK, MONTH, QUARTER, YEAR = 5, 21, 63, 252  # horizons, in trading days
 LONGEST_HORIZON = YEAR
+_ROUNDING = 1e-6  # of a sum of weights in single precision
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,11 @@ class Scorecard:
         """
         first, end, _ = rows.indices(len(view.days))
         shape = (end - first, len(view.tickers))
-        stance, score, confidence = (np.empty(shape, kind) for kind in (np.int8, np.float32, np.float32))
         tally = Tally(self.criteria, view)
         cut_off = cut_off_cells(view, self.sources) if len(outages_of(view, self.sources)) else None
+        if cut_off is None and tally.most_coverage < self._least_coverage * (1 - _ROUNDING):
+            return Signals.silent(self.name, shape)
+        stance, score, confidence = (np.empty(shape, kind) for kind in (np.int8, np.float32, np.float32))
         for block in row_blocks(first, end, len(view.tickers)):
             part = slice(block.start - first, block.stop - first)
             stance[part], score[part], confidence[part] = self._judge(view, block, tally.over(block), cut_off)
@@ -101,15 +104,19 @@ class Scorecard:
                 parts[side].append(finding.with_marks)
         return " ".join(f"{heading}: {'; '.join(points)}." for heading, points in parts.items() if points)
 
+    @property
+    def _least_coverage(self) -> float:
+        return max(self.min_coverage - _ROUNDING, 1e-9)
+
     def _judge(self, view: MarketView, rows: slice, sums: Sums, cut_off: Grid | None) -> tuple[Grid, Grid, Grid]:
         """The stance, score and confidence on some rows."""
         score, coverage, conditions_hold, conditions_fail = sums
         skipped = view.is_fund & self.companies_only
-        speaks = (coverage >= max(self.min_coverage - 1e-6, 1e-9)) & ~np.isnan(view.price[rows]) & ~skipped
+        speaks = (coverage >= self._least_coverage) & ~np.isnan(view.price[rows]) & ~skipped
         speaks &= conditions_hold | conditions_fail
         score = np.where(speaks, np.minimum(score, conditions_hold), np.nan)
-        confidence = np.fmax(np.minimum(coverage, 1) * (0.5 + 0.5 * np.abs(score)), 0)
-        stance = np.where(speaks, np.int8(NEUTRAL) + (score >= TAKES_A_SIDE) - (score <= -TAKES_A_SIDE), ABSTAIN)
+        confidence = at_least(coverage.clip(0, 1) * (0.5 + 0.5 * np.abs(score)), 0)
+        stance = speaks * (np.int8(NEUTRAL) + (score >= TAKES_A_SIDE) - (score <= -TAKES_A_SIDE))  # ABSTAIN is 0
         if cut_off is not None:
             stance[~speaks & cut_off[rows] & ~np.isnan(coverage) & ~skipped] = FAILED
         return stance, score, confidence

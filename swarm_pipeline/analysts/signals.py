@@ -22,6 +22,12 @@ class Signals:
     confidence: Grid  # from 0 to 1
     reasons: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by cell, where no scorecard can render it
 
+    @classmethod
+    def silent(cls, analyst: str, shape: tuple[int, int]) -> "Signals":
+        """Those of an analyst who abstains everywhere."""
+        stance, score = np.full(shape, ABSTAIN, np.int8), np.full(shape, np.nan, np.float32)
+        return cls(analyst, stance, score, np.zeros(shape, np.float32))
+
     def to_rows(self, days: Days, tickers: Sequence[str]) -> pd.DataFrame:
         rows = cell_rows(days, tickers, score=self.score, confidence=self.confidence)
         rows["analyst"] = self.analyst

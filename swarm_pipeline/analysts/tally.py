@@ -11,7 +11,9 @@ import numpy as np
 from swarm_pipeline.analysts.criterion import Criterion
 from swarm_pipeline.market.accounts import Accounts, FilingFeature
 from swarm_pipeline.market.business import ANY, OPERATING, Business, business_by_filing, businesses
+from swarm_pipeline.market.catalogue import is_unknown
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import at_least, narrowed
 from swarm_pipeline.market.view import MarketView
 
 
@@ -25,13 +27,17 @@ class Sums(NamedTuple):
 class Tally:
     def __init__(self, criteria: Sequence[Criterion], view: MarketView) -> None:
         self._view = view
-        self._daily = [each for each in criteria if not isinstance(each.feature, FilingFeature)]
-        self._by_filing = _by_filing(criteria, view) if len(self._daily) < len(criteria) else None
+        readable = [each for each in criteria if not is_unknown(each.feature, view)]
+        self._daily = [each for each in readable if not isinstance(each.feature, FilingFeature)]
+        self._by_filing = _by_filing(readable, view) if len(self._daily) < len(readable) else None
         self._kinds = view.shared(businesses) if any(each.only != ANY for each in criteria) else None
         # By the value of a kind of business: the weight that applies to it, and the number of conditions.
         self._weights, self._conditions = np.zeros((2, ANY.value), np.float32)
+        self.most_coverage = 0.0  # that any cell can have
         for kind in Business:
-            self._weights[kind.value] = sum(each.weight for each in criteria if kind in each.only)
+            self._weights[kind.value] = weight = sum(each.weight for each in criteria if kind in each.only)
+            known = sum(each.weight for each in readable if kind in each.only)
+            self.most_coverage = max(self.most_coverage, known and known / weight)
             self._conditions[kind.value] = sum(each.required is not None for each in criteria if kind in each.only)
 
     def over(self, rows: slice) -> Sums:
@@ -41,7 +47,7 @@ class Tally:
             sums = np.zeros((4, len(view.days[rows]), len(view.tickers)), np.float32)
         else:
             sums = self._by_filing.take(view.shared(Accounts).current[rows], axis=1, mode="wrap")
-        _add(sums, ((each, each.feature.on(view, rows)) for each in self._daily), kinds)
+        _add(sums, ((each, narrowed(each.feature.on(view, rows))) for each in self._daily), kinds)
         total, known, met, failed = sums
         with np.errstate(invalid="ignore"):
             score, coverage = np.clip(total / known, -1, 1), known / self._weights.take(kinds)
@@ -65,9 +71,9 @@ def _add(sums: Grid, figures: Iterable[tuple[Criterion, Grid]], kinds: Grid) -> 
     for criterion, values in figures:
         counts = values == values
         if criterion.only != ANY:
-            counts &= criterion.only.includes(kinds)
+            counts = counts & criterion.only.includes(kinds)
         weights = counts * np.float32(criterion.weight)
-        total += np.fmax(criterion.score(values), -1) * weights  # fmax is the quickest way past a NaN
+        total += at_least(criterion.score(values), -1) * weights
         known += weights
         if criterion.required is not None:
             holds = criterion.holds(values)

@@ -12,7 +12,7 @@ import numpy as np
 from swarm_pipeline.analysts.scorecard import LONGEST_HORIZON
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.market.feature import Grid
-from swarm_pipeline.market.grids import row_blocks
+from swarm_pipeline.market.grids import at_least, is_blank, row_blocks
 from swarm_pipeline.market.prices import adjusted_bars
 from swarm_pipeline.market.view import MarketView, hindsight
 
@@ -34,9 +34,9 @@ class Calls:
         full_shape = (rows.stop - rows.start, *shape)
         calls = cls(rows, np.zeros(full_shape, np.int8), np.zeros(full_shape, bool))
         for place, score in enumerate(scores):
-            for block in row_blocks(0, *score.shape):
+            for block in () if is_blank(score) else row_blocks(0, *score.shape):
                 calls.spoke[block, place] = spoke = score[block] == score[block]
-                calls.score[block, place] = np.rint(np.fmax(score[block], -1) * FULL_SCORE).astype(np.int8) * spoke
+                calls.score[block, place] = np.rint(at_least(score[block], -1) * FULL_SCORE).astype(np.int8) * spoke
         return calls
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from swarm_pipeline.analysts.citations import unsupported_figures
-from swarm_pipeline.analysts.prompts import Prompts
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.analysts.swarm import Swarm
 from swarm_pipeline.core.settings.llm import LlmSettings
 from swarm_pipeline.llm.question import Answer, Form, Question, one_line, quoted
 from swarm_pipeline.market.view import MarketView
+
+if TYPE_CHECKING:  # it loads the dossier, which a run on rules does not need
+    from swarm_pipeline.analysts.prompts import Prompts
 
 LONGEST_REASON = 400
 REASONS_A_SIDE, FINDINGS_A_REASON = 2, 3
@@ -56,7 +59,9 @@ class ModelAccess:
         return self._swarm.over(self._view)
 
     @cached_property
-    def _prompts(self) -> Prompts:
+    def _prompts(self) -> "Prompts":
+        from swarm_pipeline.analysts.prompts import Prompts
+
         return Prompts(self._view, masked=self.settings.mask_past_days and not self._swarm.live)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from swarm_pipeline.analysts.scorecard import Scorecard
 from swarm_pipeline.consensus.calls import Calls
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
+from swarm_pipeline.core.threads import in_threads
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import rolling_sum, row_blocks
 
@@ -17,7 +18,7 @@ def voices(products: Grid, rows: slice, counted: Grid, settings: ConsensusSettin
     """`rows` by analysts: 1 for one whose scores are like no other `counted` analyst's, and a fifth for five copies."""
     totals = rolling_sum(products, settings.lookback)[rows]
     blocks = row_blocks(0, len(totals), totals[0].size)
-    return np.concatenate([_shares(_correlations(totals[block]), counted, settings) for block in blocks])
+    return np.vstack([*in_threads(lambda block: _shares(_correlations(totals[block]), counted, settings), blocks)])
 
 
 def declared_voices(roster: Sequence[Scorecard], counted: Grid, settings: ConsensusSettings) -> Grid:
@@ -53,7 +54,7 @@ def correlations(calls: Calls, lookback: int) -> Grid:
 def score_products(calls: Calls) -> Grid:
     """For each day, each pair's scores multiplied and summed over tickers. A last term is 1 where anybody spoke."""
     days, analysts, tickers = calls.score.shape
-    products = np.empty((days, analysts + 1, analysts + 1), np.int64)
+    products = np.empty((days, analysts + 1, analysts + 1), np.int32)
     for block in row_blocks(0, days, analysts * tickers):
         heard = calls.spoke[block].any(axis=1, keepdims=True)
         terms = np.concatenate([calls.score[block], heard], axis=1, dtype=np.float32)

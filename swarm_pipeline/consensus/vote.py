@@ -12,6 +12,7 @@ from swarm_pipeline.consensus.inputs import ConsensusInputs
 from swarm_pipeline.consensus.result import Consensus
 from swarm_pipeline.core.settings.consensus import ConsensusSettings
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import at_least, narrowed
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
 
@@ -51,6 +52,8 @@ def count(
     voices, evidence = np.zeros((2, *shape), np.float32)
     starts = [0 if isinstance(each, Backdrop) else settings.weights.get(each.name, 1) for each in roster]
     for place, (analyst, each) in enumerate(zip(roster, signals, strict=True)):
+        if not narrowed(each.stance).any():  # it abstains everywhere
+            continue
         say = each.confidence * weights[:, [place]].astype(np.float32)
         _add(backdrop if isinstance(analyst, Backdrop) else own, each, say)
         if not isinstance(analyst, Backdrop):
@@ -82,6 +85,6 @@ def has_fresh_price(view: MarketView) -> Grid:
 def _add(tally: Grid, signals: Signals, say: Grid) -> None:
     weight, total, bulls, bears = tally
     weight += say
-    total += np.fmax(signals.score, -1) * say  # a silent cell has no say, and this is the quickest way past its NaN
+    total += at_least(signals.score, -1) * say  # a silent cell has no say, and this is the quickest way past its NaN
     bulls += say * (signals.stance == BULLISH)
     bears += say * (signals.stance == BEARISH)

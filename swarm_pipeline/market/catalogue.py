@@ -1,13 +1,17 @@
-"""Every built-in feature, by name, and which of them compare tickers."""
+"""Every built-in feature, by name, which of them compare tickers, and which have nothing to read."""
 
 import pkgutil
 from functools import cache
 from importlib import import_module
 
 from swarm_pipeline import market
+from swarm_pipeline.market.accounts import Accounts
 from swarm_pipeline.market.feature import Feature
+from swarm_pipeline.market.grids import is_blank
 from swarm_pipeline.market.news import market_tone
 from swarm_pipeline.market.regime import breadth
+from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 
 ACROSS_TICKERS = (breadth, market_tone)  # the only built-in features that depend on which tickers are in the view
 
@@ -19,6 +23,13 @@ def is_by_ticker(feature: Feature) -> bool:
         str(getattr(each, "__module__", "")).startswith((f"{market.__name__}.", "operator")) for each in functions
     )
     return is_ours and feature not in ACROSS_TICKERS
+
+
+def is_unknown(feature: Feature, view: MarketView) -> bool:
+    """Whether it has no value anywhere in the view. A built-in ratio of the accounts is not worked out to tell."""
+    if FUNDAMENTALS in feature.sources[:1]:
+        return is_by_ticker(feature) and view.shared(Accounts).rows.empty
+    return is_blank(view[feature])
 
 
 @cache

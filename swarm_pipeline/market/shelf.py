@@ -25,8 +25,9 @@ class Shelf:
             weakref.finalize(self, self._file.close)
 
     def put(self, name: Hashable, part: int, grid: Grid) -> None:
-        if _is_same_across(grid):  # as for an analyst with nothing to read
-            self._getters[name, part] = np.broadcast_to(grid[:, :1].copy(), grid.shape).view
+        if _repeats(grid, first := grid[:, :1]):  # as for an analyst with nothing to read
+            least = first[:1] if _repeats(first, first[:1]) else first
+            self._getters[name, part] = np.broadcast_to(least.copy(), grid.shape).view
         else:
             self._getters[name, part] = self._stored(grid) if self._file else grid.view
 
@@ -59,6 +60,6 @@ class Shelf:
         return read
 
 
-def _is_same_across(grid: Grid) -> bool:
-    bits = grid.view(f"u{grid.itemsize}")  # so that NaN equals NaN
-    return all((rows == rows[:, :1]).all() for rows in (bits[-1:], bits))
+def _repeats(grid: Grid, part: Grid) -> bool:
+    bits, wanted = (each.view(f"u{grid.itemsize}") for each in (grid, part))  # so that NaN equals NaN
+    return bool((bits[-1] == wanted[-1]).all() and (bits == wanted).all())

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.sectors import UNKNOWN_SECTOR
-from swarm_pipeline.market.feature import Feature, Grid, finite
-from swarm_pipeline.market.grids import accumulate, lag
+from swarm_pipeline.market.feature import UNKNOWN, Feature, Grid, finite
+from swarm_pipeline.market.grids import accumulate, lag, narrowed
 from swarm_pipeline.market.tape import Tape, load_tape
 from swarm_pipeline.sources.companies.funds import kind_of
 from swarm_pipeline.store.delta import Store
@@ -79,7 +79,10 @@ class MarketView:
         grid: Grid | None = self._computed.get(feature)
         if grid is None:
             with np.errstate(all="ignore"):
-                grid = self._computed[feature] = np.broadcast_to(self._compute(feature), self.shape)
+                grid = np.broadcast_to(self._compute(feature), self.shape)
+            if np.isnan(grid[-1]).all() and np.isnan(narrowed(grid)).all():
+                grid = np.broadcast_to(UNKNOWN, self.shape)
+            self._computed[feature] = grid
         return grid
 
     def _compute(self, feature: Feature) -> Grid:

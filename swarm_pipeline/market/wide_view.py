@@ -20,6 +20,7 @@ from swarm_pipeline.market.view import MarketView, hindsight
 from swarm_pipeline.sources.fetching import stored_spans
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.prefetched import PrefetchedStore
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 
 T = TypeVar("T")
 
@@ -75,7 +76,9 @@ class WideView(MarketView):
     def _tape(self) -> Tape:
         if self._is_large:
             return_freed_memory()
-        return Tape(self.days, self.tickers, **{name: self._from_shelf(name) for name in _BARS})
+        if _BARS[0] not in self.shelf:
+            self.sweep(lambda *_: None)
+        return Tape(self.days, self.tickers, *in_threads(self.shelf.whole, _BARS))
 
     def _find_days(self) -> calendar.Days:
         return calendar.trading_days(
@@ -89,11 +92,20 @@ class WideView(MarketView):
         return [min(spans[each][0], self.start) if each in spans else self.start for each in self.tickers]
 
     def _divided(self) -> Iterator[list[Grid]]:
-        """Neighbours in the alphabet are stored together, and so read together. Those of like age then share a part."""
+        """Neighbours in the alphabet are stored together, and so read together.
+
+        Those of like age then share a part. So do those without accounts, such as funds, whom most analysts skip.
+        """
+        filers = self._store.read_arrow(FUNDAMENTALS, columns=["cik"])["cik"].unique().to_pylist()
+        files = self.companies.cik.isin(filers).to_numpy()
         begins = np.minimum(np.array(self._beginnings, self.days.dtype), self.days[0])
         for group in np.array_split(np.argsort(self.tickers), ceil(len(self.tickers) / (PART * PARTS_READ_TOGETHER))):
             oldest_first = group[np.argsort(begins[group], kind="stable")]
-            yield np.array_split(oldest_first, min(ceil(len(group) / PART / THREADS) * THREADS, len(group)))
+            kinds = [oldest_first[files[oldest_first] == each] for each in (True, False)]
+            if min(map(len, kinds)) >= PART / 2:
+                yield [part for kind in kinds for part in np.array_split(kind, ceil(len(kind) / PART))]
+            else:
+                yield np.array_split(oldest_first, min(ceil(len(group) / PART / THREADS) * THREADS, len(group)))
 
     def _stores(self) -> Iterator[Store]:
         """One for each part. What a group's store has read is freed after the group's last part."""

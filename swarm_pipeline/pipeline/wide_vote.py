@@ -25,6 +25,7 @@ from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.market.wide_view import WideView
 from swarm_pipeline.pipeline.run import Run
 from swarm_pipeline.store.delta import Store
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 from swarm_pipeline.store.tables.prices import BARS
 from swarm_pipeline.strategies.protocol import Strategy
 
@@ -66,6 +67,9 @@ class WideVote:
         self._rows = slice(lookback_rows(view, settings.consensus).start, view.window.stop)
         self._window = slice(view.window.start - self._rows.start, None)
         self._of_market = [each for each in self._roster if any(c.feature in ACROSS_TICKERS for c in each.criteria)]
+        # Those who read only prices need the most memory to work in, which the others' signals can then fill.
+        others = (each for each in self._roster if each not in self._of_market)
+        self._by_part = sorted(others, key=lambda each: FUNDAMENTALS in each.sources)
 
         read_with_them = {each.feature for analyst in self._of_market for each in analyst.criteria}
         keep = {*features_read(settings.limits), prices.return_21d, *read_with_them} - set(ACROSS_TICKERS)
@@ -95,12 +99,13 @@ class WideVote:
             yield self._joined(parts, _SIGNAL_GRIDS)
 
     def _joined(self, parts: Sequence[T], names: Sequence[str]) -> T:
-        grids: dict[str, Any] = {name: self._view.shelf.joined([getattr(p, name) for p in parts]) for name in names}
+        joined = in_threads(self._view.shelf.joined, [[getattr(part, name) for part in parts] for name in names])
+        grids: dict[str, Any] = dict(zip(names, joined, strict=True))
         return replace(parts[0], **grids)
 
     def _score_part(self, number: int, part: MarketView) -> Outcomes:
         rows = slice(part.window.start + self._rows.start, part.window.stop)
-        for analyst in freeing(part, [each for each in self._roster if each not in self._of_market]):
+        for analyst in freeing(part, self._by_part):
             self._shelve(number, analyst.signals(part, rows))
         self._view.shelf.put(has_fresh_price, number, has_fresh_price(part))
         return realised(part, self._roster, rows, self._settings)
