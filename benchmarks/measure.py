@@ -33,6 +33,7 @@ class Cost(NamedTuple):
 def measure(*command: object, home: Path | None = None, **env: str) -> Cost:
     """Run a command offline, and fail if it does."""
     env = os.environ | {"SWARM_OFFLINE": "1"} | ({"SWARM_HOME": str(home)} if home else {}) | env
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed release has its bytecode, so a checkout must keep its own
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     done = subprocess.run(launch, env=env, capture_output=True, text=True)
     if done.returncode:

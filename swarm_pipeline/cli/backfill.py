@@ -9,6 +9,7 @@ from swarm_pipeline.cli import app, options
 from swarm_pipeline.cli.banner import announce
 from swarm_pipeline.cli.output import progress, say
 from swarm_pipeline.cli.verdict import print_summary
+from swarm_pipeline.core.garbage import reuse_freed_memory
 
 if TYPE_CHECKING:
     from swarm_pipeline.pipeline.run import Run
@@ -25,6 +26,7 @@ def backfill(
     force: options.Force = False,
 ) -> None:
     """Replay a range of days through Dagster, in one run. It never reaches a broker."""
+    reuse_freed_memory()
     from swarm_pipeline.pipeline.run import Run
     from swarm_pipeline.store.books import open_for_book
 

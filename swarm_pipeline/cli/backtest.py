@@ -21,12 +21,12 @@ def backtest(
     force: options.Force = False,
 ) -> None:
     """Replay past days without Dagster's bookkeeping; by default all stored days after the warm-up."""
+    reuse_freed_memory()
     from swarm_pipeline.core.home import Home
     from swarm_pipeline.report.document import write_report
     from swarm_pipeline.research import backtest as research
     from swarm_pipeline.research.evaluation.folder import drafting
 
-    reuse_freed_memory()
     home = Home.open(tickers=tickers, preset=preset, analysts=analysts, force=force)
     run = research.plan(home, start, end)
     announce(run)

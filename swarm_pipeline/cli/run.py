@@ -13,6 +13,7 @@ from swarm_pipeline.cli.account import print_outcomes
 from swarm_pipeline.cli.banner import announce, broker_name
 from swarm_pipeline.cli.output import print_rows, progress, say
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.garbage import reuse_freed_memory
 
 if TYPE_CHECKING:
     from swarm_pipeline.brokers.protocol import Clock
@@ -33,6 +34,7 @@ def run(
     execute: Annotated[bool, typer.Option("--execute", help="Decide today for the account, and send it.")] = False,
 ) -> None:
     """Decide one day: today or the next trading day, unless a date is given."""
+    reuse_freed_memory()
     from swarm_pipeline.core import calendar
     from swarm_pipeline.pipeline.run import Run
     from swarm_pipeline.store.books import open_for_book

@@ -9,6 +9,7 @@ from threading import Lock
 import numpy as np
 
 from swarm_pipeline.market.feature import Grid
+from swarm_pipeline.market.grids import row_blocks
 
 
 class Shelf:
@@ -38,9 +39,15 @@ class Shelf:
         """The parts' grids as one, with each column in its place."""
         return self.joined([self.get(name, part) for part in range(len(self._parts))])
 
+    def pop(self, name: Hashable) -> Grid:
+        """As `whole`, and frees the parts' grids."""
+        return self.joined([self._getters.pop((name, part))() for part in range(len(self._parts))])
+
     def joined(self, grids: Sequence[Grid]) -> Grid:
-        side_by_side = np.hstack(grids)
-        return side_by_side.take(self._order, axis=1) if (np.diff(self._order) < 0).any() else side_by_side
+        whole = np.empty((len(grids[0]), len(self._order)), grids[0].dtype)
+        for rows in row_blocks(0, *whole.shape):
+            np.hstack([each[rows] for each in grids]).take(self._order, axis=1, out=whole[rows], mode="clip")
+        return whole
 
     def __contains__(self, name: Hashable) -> bool:
         return (name, 0) in self._getters

@@ -56,19 +56,15 @@ class MarketView:
         self.columns = {ticker: column for column, ticker in enumerate(self.tickers)}
         self.benchmark, self.listed = benchmark, listed
         self.start, self.end = start, end
-        if tape:
-            self._tape = tape
-        self.days = self._find_days()
+        self.days = self._load(tape)
         self.shape = (len(self.days), len(self.tickers))
         self.window = self.rows(start, end)
         self._computed: dict[object, Any] = {}
 
-    def _find_days(self) -> calendar.Days:
+    def _load(self, tape: Tape | None) -> calendar.Days:
+        """Loads the bars, and gives the days of the rows."""
+        self._tape = tape or load_tape(self._store, self.tickers, self.start, self.end)
         return self._tape.days
-
-    @cached_property
-    def _tape(self) -> Tape:
-        return load_tape(self._store, self.tickers, self.start, self.end)
 
     def rows(self, start: date, end: date) -> slice:
         first, last = np.datetime64(start), np.datetime64(end)

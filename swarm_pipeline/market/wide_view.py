@@ -60,12 +60,12 @@ class WideView(MarketView):
             number, store = job
             part = self._plain(store, [self.tickers[column] for column in self.parts[number]])
             grids: dict[object, Grid] = {each: part[each] for each in keep}
-            grids |= {name: getattr(hindsight(part), name) for name in [*_BARS, "last_close"] if name in missing}
+            grids |= {name: getattr(hindsight(part), name) for name in unshelved}
             for name, grid in grids.items():
                 self.shelf.put(name, number, grid[part.window])
             return work(number, part)
 
-        missing = {name for name in [*_BARS, "last_close"] if name not in self.shelf}
+        unshelved = [] if "last_close" in self.shelf else [*_BARS, "last_close"]
         return list(in_threads(visit, enumerate(self._stores())))
 
     @cached_property
@@ -76,11 +76,11 @@ class WideView(MarketView):
     def _tape(self) -> Tape:
         if self._is_large:
             return_freed_memory()
-        if _BARS[0] not in self.shelf:
+        if "last_close" not in self.shelf:
             self.sweep(lambda *_: None)
-        return Tape(self.days, self.tickers, *in_threads(self.shelf.whole, _BARS))
+        return Tape(self.days, self.tickers, *in_threads(self.shelf.pop, _BARS))
 
-    def _find_days(self) -> calendar.Days:
+    def _load(self, _: Tape | None) -> calendar.Days:
         return calendar.trading_days(
             max(min(self._beginnings), calendar.shift(self.start, -self._earlier_days)), self.end
         )

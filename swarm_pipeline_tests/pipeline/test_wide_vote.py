@@ -1,15 +1,17 @@
 """A market that is worked through in parts gives what the plain view gives."""
 
+import shutil
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from swarm_pipeline.analysts import tally
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market import indicators, regime, wide_view
-from swarm_pipeline.market.accounts import filing_feature
-from swarm_pipeline.market.catalogue import is_by_ticker
+from swarm_pipeline.market.accounts import Accounts, filing_feature
+from swarm_pipeline.market.catalogue import built_in_features, is_by_ticker, is_unknown
 from swarm_pipeline.market.datasets import dataset
 from swarm_pipeline.market.day import MarketDays
 from swarm_pipeline.market.feature import Feature
@@ -22,6 +24,7 @@ from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.sources import generator
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.book import FILLS
+from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 from swarm_pipeline.store.tables.prices import BARS
 
 START, END = date(2024, 8, 1), date(2024, 12, 31)
@@ -100,3 +103,26 @@ def test_a_users_own_feature_sees_every_ticker(folder, home):
     (home.path / "analysts" / "dear.py").write_text(OWN_ANALYST)
     assert not wide_vote.can_vote_in_parts(Run(home, START, END))
     assert is_by_ticker(dataset("mine", "x")) and not is_by_ticker(filing_feature("mine", "{}")(lambda each: each))
+
+
+def test_tickers_without_accounts_have_parts_of_their_own_and_the_same_signals(folder, home, monkeypatch):
+    shutil.copytree(folder / "data", home.data, dirs_exist_ok=True)
+    store = Store(home.data)
+    filed = store.read(FUNDAMENTALS)
+    store.replace(FUNDAMENTALS, filed[filed.cik.isin(np.unique(filed.cik)[::2])])
+    wide, plain = Run(home, START, END), Run(home, START, END)
+    found = list(wide_vote.WideVote(wide))
+    has_accounts = np.isin(np.arange(len(plain.tickers)), plain.view.shared(Accounts).rows.column)
+    assert {tuple(set(has_accounts[part])) for part in wide.view.parts} == {(True,), (False,)}
+
+    monkeypatch.setattr(tally, "is_unknown", lambda *_: False)  # so that no criterion and no analyst is skipped
+    for ours, analyst in zip(found, plain.roster, strict=True):
+        both = ours, analyst.signals(plain.view, plain.view.window)
+        pd.testing.assert_frame_equal(*(s.to_rows(plain.days, plain.tickers) for s in both), check_exact=True)
+
+
+def test_every_feature_that_is_skipped_without_accounts_is_indeed_unknown(folder):
+    view = MarketView(Store(folder / "data"), ["SPY"], START, END, "SPY")
+    skipped = [each for each in built_in_features().values() if FUNDAMENTALS in each.sources[:1]]
+    assert len(skipped) > 50 and all(is_unknown(each, view) for each in skipped)
+    assert [each.label for each in skipped if not np.isnan(view[each]).all()] == []

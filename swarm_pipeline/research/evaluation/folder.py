@@ -79,4 +79,5 @@ def write_csv(rows: pd.DataFrame, file: Path | TextIO) -> None:
     """Writes a CSV file. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     texts = rows.select_dtypes("str")
     guarded = {name: text.mask(text.str.match(_STARTS_A_FORMULA, na=False), "'" + text) for name, text in texts.items()}
-    rows.assign(**guarded).to_csv(file, index=False, lineterminator="\n")
+    figures = dict.fromkeys(rows.select_dtypes("float64"), object)  # Python writes them as numpy does, but sooner
+    rows.assign(**guarded).astype(figures).to_csv(file, index=False, lineterminator="\n")

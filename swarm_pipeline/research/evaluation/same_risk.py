@@ -7,6 +7,7 @@ earned there, and not what a theory says they should have.
 import numpy as np
 import pandas as pd
 
+from swarm_pipeline.core.threads import in_threads
 from swarm_pipeline.market import prices
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import divide, lag, rolling_sum, row_blocks
@@ -16,7 +17,7 @@ from swarm_pipeline.research.evaluation.significance import FEWEST_DAYS
 
 PREMIUMS = ["basket_premium", "universe_premium"]  # columns of an account's days: the market's return over the bill
 CLIPPED_AT = 3  # standard deviations, so that one wild stock does not set the price of a risk
-_TICKERS_AT_ONCE = 500  # to bound the memory
+_TICKERS_AT_ONCE = 250  # to bound the memory
 
 
 def excess_returns(daily: pd.DataFrame) -> Grid:
@@ -36,25 +37,32 @@ def tilt_returns(view: MarketView, held: Grid, universe_return: Grid) -> Grid:
     That is the day's least-squares fit across the tickers that the basket `held`, on figures known before the open.
     """
     tape, volatility, betas = hindsight(view), view[prices.volatility], _betas(view, universe_return)
-    fitted = np.empty(view.shape, np.float32)
-    for rows in row_blocks(0, *view.shape):
-        returns = ((tape.close[rows] + tape.dividend[rows]) / view.price[rows] - 1).astype(np.float32)
+    price, fitted = view.price, np.empty(view.shape, np.float32)
+
+    @np.errstate(all="ignore")
+    def fit(rows: slice) -> None:
+        returns = ((tape.close[rows] + tape.dividend[rows]) / price[rows] - 1).astype(np.float32)
         known = held[rows] & ~np.isnan(returns + betas[rows] + volatility[rows])
         known &= known.sum(axis=1, keepdims=True) >= LEAST_BREADTH
         returns, beta, swing = np.where(known, returns, 0), *(_deviations(t[rows], known) for t in (betas, volatility))
         fitted[rows] = _fit(returns, beta) + _fit(returns, swing - _fit(swing, beta))
+
+    list(in_threads(fit, row_blocks(0, *view.shape)))
     return fitted
 
 
 def _betas(view: MarketView, universe_return: Grid) -> Grid:
     """Against the universe, over the year before each day."""
     universe, year = np.nan_to_num(lag(universe_return[:, None])).astype(np.float32), prices.DAYS_A_YEAR
-    betas = np.empty(view.shape, np.float32)
-    for first in range(0, len(view.tickers), _TICKERS_AT_ONCE):
+    returns, betas = view[prices.return_1d], np.empty(view.shape, np.float32)
+
+    def measure(first: int) -> None:
         columns = slice(first, first + _TICKERS_AT_ONCE)
-        earlier = view[prices.return_1d][:, columns]
-        market = np.where(np.isnan(earlier), 0, universe)
-        betas[:, columns] = divide(rolling_sum(np.nan_to_num(earlier) * market, year), rolling_sum(market**2, year))
+        gaps = np.isnan(returns[:, columns])
+        market, own = np.where(gaps, 0, universe), np.where(gaps, 0, returns[:, columns])
+        betas[:, columns] = divide(rolling_sum(own * market, year), rolling_sum(market**2, year))
+
+    list(in_threads(measure, range(0, len(view.tickers), _TICKERS_AT_ONCE)))
     return betas
 
 
