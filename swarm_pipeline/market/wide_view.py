@@ -73,7 +73,7 @@ class WideView(MarketView):
         return self._from_shelf("last_close")
 
     @cached_property
-    def _tape(self) -> Tape:
+    def _tape(self) -> Tape:  # type: ignore[override]
         if self._is_large:
             return_freed_memory()
         if "last_close" not in self.shelf:
