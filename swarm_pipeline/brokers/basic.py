@@ -230,7 +230,7 @@ class BasicConnection(ABC):
                 continue
             lot.quantity, lot.unconfirmed = lot.quantity + each.quantity, each.at
             is_exit = each.cause in ("stop", "target")
-            if is_exit:
+            if each.cause in self.home.settings.preset_of(state.opened_by.get(each.ticker)).rests_after:
                 state.stopped_out[each.ticker] = each.at.date()
             summary = (
                 f"{'Bought' if each.quantity > 0 else 'Sold'} {abs(each.quantity)} {each.ticker} at {each.price:g}."

@@ -35,7 +35,7 @@ def test_a_day_trade_and_an_overnight_position_never_mix(desk, alpaca):
 def test_what_is_bought_after_a_day_trade_has_ended_is_kept_overnight(desk, alpaca):
     desk.send("buy 50 B", **DAY)
     alpaca.move(B=52.0)
-    alpaca.next_day(6)  # past its rest
+    alpaca.next_day()  # a day trade's target is followed by no rest
     assert not alpaca.held and desk.send("buy 20 B")[0].status == "sent"
     alpaca.now = alpaca.now.replace(hour=15, minute=46)
     desk.watch("day")

@@ -48,7 +48,7 @@ def _book(
         lot.quantity += order.sign * shares
         _set_exits(lot, order, legs, state, settings)
     else:
-        _reduce(state, lot, order, shares)
+        _reduce(state, lot, order, shares, settings)
     lot.price = lot.session_price = price
     lot.unconfirmed, lot.passed_through = order.updated, earlier
     summary = f"{'Bought' if order.sign > 0 else 'Sold'} {shares} {order.ticker} at {price:g} ({order.role})."
@@ -79,13 +79,14 @@ def _set_exits(lot: Lot, entry: BrokerOrder, legs: Iterable[BrokerOrder], state:
     lot.target, lot.resetting = target or lot.target, untouched
 
 
-def _reduce(state: State, lot: Lot, order: BrokerOrder, shares: int) -> None:
+def _reduce(state: State, lot: Lot, order: BrokerOrder, shares: int, settings: Settings) -> None:
     """Ours go first. More than that are the user's, which they named in an order."""
     own = min(shares, max(-order.sign * lot.quantity, 0))
     lot.quantity += order.sign * own
     if order.ticker in state.users_shares:
         state.users_shares[order.ticker] += order.sign * (shares - own)
-    if order.role in ("stop", "target") and not (lot.split and lot.split.seen > order.submitted):
+    rests = order.role in settings.preset_of(state.opened_by.get(order.ticker)).rests_after
+    if rests and not (lot.split and lot.split.seen > order.submitted):
         state.stopped_out[order.ticker] = order.updated.date()
 
 

@@ -32,7 +32,7 @@ class SimulatedBroker(SimulatedAccount):
 
     def __init__(self, tape: Tape, ledger: Ledger, settings: Settings) -> None:
         super().__init__(ledger, settings)
-        self._tape = tape
+        self._tape, self._rests_after = tape, settings.profile.rests_after
         self._columns = {ticker: column for column, ticker in enumerate(tape.tickers)}
         self._has_action = ((tape.split != 1) | (tape.spinoff != 1)).any(axis=1).tolist()
         self.next_targets: dict[str, float] = {}  # to move once the next bar has opened, as at a broker
@@ -145,7 +145,8 @@ class SimulatedBroker(SimulatedAccount):
                 held.price, held.days_without_bar = close, 0
 
     def _exit(self, ticker: str, held: Holding, price: float, reason: str) -> None:
-        self.stopped_out = self.stopped_out | {ticker: self.day}  # accounts handed out earlier keep theirs
+        if reason in self._rests_after:
+            self.stopped_out = self.stopped_out | {ticker: self.day}  # accounts handed out earlier keep theirs
         self._close(ticker, held, price, reason)
 
     def _close(self, ticker: str, held: Holding, price: float, reason: str) -> None:

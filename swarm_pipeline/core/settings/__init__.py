@@ -141,9 +141,13 @@ class Settings(Section):
         """How far a candidate's score must lead a holding's to pay for selling the one and buying the other."""
         return (self.costs.spread_bp + 2 * self.costs.fee_bp) / self.limits.score_worth_bp
 
+    def preset_of(self, name: str | None) -> Preset:
+        """The preset of that name, or the current one if it no longer exists."""
+        return self.presets.get(name or self.preset) or self.profile
+
     def limits_of(self, preset: str | None) -> Limits:
-        """A preset's limits, with what the user changed. One that no longer exists gets the current preset's."""
-        found = self.presets.get(preset or self.preset) or self.profile
+        """A preset's limits, with what the user changed."""
+        found = self.preset_of(preset)
         changes = self.limit_overrides.model_dump(exclude_unset=True)
         return found.limits.model_copy(update=changes if found.may_short else changes | {"allow_shorts": False})
 

@@ -33,6 +33,7 @@ class Preset:
     tables: Any = ()  # the Tables that it adds to a book, or where to find them
     search_steps: Mapping[str, Sequence[float]] = field(default_factory=dict)  # multiples that the weekly search tries
     trades_options: bool = False
+    rests_after: tuple[str, ...] = ("stop", "target")  # the exits after which a ticker waits for `rest_days`
     revision: str | None = None  # of its code, if a user wrote it
 
 

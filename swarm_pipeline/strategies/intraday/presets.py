@@ -23,6 +23,7 @@ presets = (
             max_weekly_loss=0.08,
         ),
         may_short=True,
+        rests_after=("stop",),  # every trade ends within its day, so entering again tomorrow is no churn
         analysts=("intraday", "regime"),
         own_analysts={"intraday": "swarm_pipeline.strategies.intraday.analyst:analyst"},
         section=DaySettings,

@@ -58,6 +58,15 @@ def test_a_stop_is_hit_between_decisions_and_the_ticker_is_not_entered_again(sto
     assert tables[DAY_TRADES][["closed", "reason"]].values.tolist() == [["09:50", "stop"]]
 
 
+@pytest.mark.parametrize(("jump", "exit", "entries"), [(98.0, "stop", 1), (106.0, "target", 2)])
+def test_only_a_stop_makes_a_ticker_rest(store, jump, exit, entries):
+    first = np.append(RISING[:4], [jump] * 74)
+    closes = {EVE: [100.0] * 78, DAY: first, EARLY_CLOSE: RISING[:42] * jump / 100}
+    store.upsert(INTRADAY_BARS, pd.concat([session_rows(day, "A", each) for day, each in closes.items()]))
+    trades = simulate(day_run(DAY, EARLY_CLOSE, limits={"hold_score": 0})).replay.tables[DAY_TRADES]
+    assert (trades.reason[0], len(trades)) == (exit, entries)
+
+
 def test_nothing_is_entered_late(store):
     tables = one_day(store, np.append([100.0] * 69, np.linspace(101, 104, 9)))
     assert tables[INTRADAY_VOTES].lean.iloc[-1] == 1 and tables[ORDERS].empty
