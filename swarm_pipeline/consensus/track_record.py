@@ -18,6 +18,7 @@ from swarm_pipeline.market.view import SHORT_LIST, MarketView
 
 LARGEST_WEEKLY_MOVE = 1000  # basis points: one takeover must not make a reputation
 IDLE_HORIZONS = 5  # every record starts with these, in which it earned nothing
+FULL_RECORD = 100  # bullish or bearish calls; with fewer, skill counts in proportion
 MOST_SKILL = 20
 LEAST_RANKED = 3
 DECIMALS = 4
@@ -31,6 +32,7 @@ class Totals(NamedTuple):
     products: Grid  # from `score_products`
     earned: Grid  # by analyst: its scores times their returns, on the day that those became known
     judged: Grid  # by analyst: how many tickers that was
+    sided: Grid  # by analyst: how many of those calls were bullish or bearish
 
     def plus(self, other: "Totals") -> "Totals":
         return Totals(*map(np.add, self, other))
@@ -53,6 +55,11 @@ class _Judged(NamedTuple):
     returns: Grid
     counted: Grid  # where it spoke and the return is known
 
+    @property
+    def takes_a_side(self) -> Grid:
+        sided: Grid = self.counted & (np.abs(self.scores) >= TAKES_A_SIDE * FULL_SCORE)
+        return sided
+
 
 def realised(view: MarketView, roster: Sequence[Scorecard], rows: slice, settings: ConsensusSettings) -> Outcomes:
     """What came of the calls on those rows of the view, over each of the roster's horizons."""
@@ -64,13 +71,14 @@ def realised(view: MarketView, roster: Sequence[Scorecard], rows: slice, setting
 
 
 def totals_of(roster: Sequence[Scorecard], calls: Calls, found: Outcomes, settings: ConsensusSettings) -> Totals:
-    earned, tickers = np.zeros((2, *calls.score.shape[:2]))
+    earned, tickers, sided = np.zeros((3, *calls.score.shape[:2]))
     for place, judged in enumerate(_judge(roster, calls, found, settings)):
         largest = round(LARGEST_WEEKLY_MOVE * max(judged.horizon / WEEK, 1) ** 0.5)
         returns = np.nan_to_num(judged.returns).clip(-largest, largest)
         earned[judged.known_on, place] = (judged.scores * returns).sum(axis=1, dtype=float)
         tickers[judged.known_on, place] = judged.counted.sum(axis=1)
-    return Totals(score_products(calls), earned, tickers)
+        sided[judged.known_on, place] = judged.takes_a_side.sum(axis=1)
+    return Totals(score_products(calls), earned, tickers, sided)
 
 
 def learn(view: MarketView, roster: Sequence[Scorecard], totals: Totals, settings: ConsensusSettings) -> Learned:
@@ -80,7 +88,8 @@ def learn(view: MarketView, roster: Sequence[Scorecard], totals: Totals, setting
     voice = voices(totals.products, window, start > 0, settings).round(DECIMALS)
     skill = _skill(totals, [analyst.horizon or settings.horizon for analyst in roster], settings.lookback)[window]
     if len(view.tickers) > SHORT_LIST:
-        factor = np.exp(settings.learning_rate * skill) * voice
+        record = np.minimum(rolling_sum(totals.sided.astype(np.int64), settings.lookback)[window] / FULL_RECORD, 1)
+        factor = np.exp(settings.learning_rate * skill * record) * voice
     else:
         factor = np.broadcast_to(declared_voices(roster, start > 0, settings), voice.shape)
     return Learned(start * factor.round(DECIMALS), voice, skill)
@@ -118,7 +127,7 @@ class TrackRecord:
 
     def _results(self, judged: _Judged) -> Grid:
         """For each day: the bullish or bearish calls, their hit rate, the rank correlation and the bullish share."""
-        sides = np.sign(judged.scores) * (judged.counted & (np.abs(judged.scores) >= TAKES_A_SIDE * FULL_SCORE))
+        sides = np.sign(judged.scores) * judged.takes_a_side
         sided, hits, bullish = (
             self._so_far(judged, each.sum(axis=1)) for each in (sides != 0, sides * judged.returns > 0, sides > 0)
         )

@@ -87,6 +87,16 @@ def test_a_call_counts_only_once_it_is_realised(market):
     assert 1 < weights[2 * HORIZON] < 2 < weights[50]
 
 
+def test_a_dozen_right_calls_earn_little_weight(market):
+    """It is right about one ticker for twelve weeks, and neutral on all the others."""
+    later = market.later_returns().to_numpy()
+    said = np.zeros(later.shape)
+    said[-65:, 0] = np.sign(later[-65:, 0])
+    (lucky,) = inputs(market.view_of(-1, -1), [saying("lucky", said)]).record.to_rows().itertuples()
+    assert (lucky.calls, lucky.hit_rate) == (12, 1) and lucky.skill > 2
+    assert lucky.weight == pytest.approx(np.exp(0.35 * lucky.skill * 0.12), abs=1e-3)
+
+
 def test_each_analyst_is_judged_over_its_own_horizon(market):
     """Both know the return of the next quarter, and say nothing before the window."""
     seen = np.clip(pd.DataFrame(outcomes(market.view, 63)[1]).shift(-63).to_numpy() / 3000, -1, 1)
