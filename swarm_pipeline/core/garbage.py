@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import os
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
@@ -20,7 +21,7 @@ def collect_rarely() -> None:
 
 
 def reuse_freed_memory() -> None:
-    """For a command that makes and drops thousands of large arrays, and then ends.
+    """For a command that makes and drops thousands of large arrays, and then ends. Call it before its imports.
 
     glibc would hand each one back to the system, which then has to clear the pages of the next. That is an eighth
     of a large backtest's time. Such a command can also go longer between collections than a server can.
@@ -29,6 +30,7 @@ def reuse_freed_memory() -> None:
         return
     gc.set_threshold(5 * _RARELY)
     if platform.libc_ver()[0] == "glibc":
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that numpy can use what Arrow frees
         for option, value in ((_M_MMAP_THRESHOLD, 2**25), (_M_TRIM_THRESHOLD, 2**30), (_M_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(option, value)
 

@@ -16,6 +16,7 @@ from swarm_pipeline.core.version import DECISIONS_VERSION
 from swarm_pipeline.defs.partitions import first_day, trading_days
 from swarm_pipeline.live.daily_routines import held_tickers
 from swarm_pipeline.pipeline.run import Run
+from swarm_pipeline.pipeline.staged_run import StagedRun
 from swarm_pipeline.store.books import open_for_book
 from swarm_pipeline.store.table import Table
 from swarm_pipeline.store.tables.glossary import meaning
@@ -94,6 +95,6 @@ def range_tags(start: date, end: date) -> dict[str, str]:
 def _shared_run(graph: Graph, run_id: str, start: str, end: str, live: bool) -> Run:
     """The steps of one Dagster run share one view of the market, where they share a process."""
     home, days = graph.reopen(), map(date.fromisoformat, (start, end))
-    return Run(
+    return StagedRun(
         home, next(days), next(days), graph.book, live=live, held=held_tickers(home) if live else (), identity=run_id
     )

@@ -56,7 +56,8 @@ def load_tape(store: Store, tickers: tuple[str, ...], start: date, end: date) ->
     actions = store.read_arrow(ACTIONS, days[0].item() if len(days) else start, end, ticker=tickers)
     grids = _spread(bars, days, tickers, _NO_BAR, roll_forward=False)
     del bars
-    pa.default_memory_pool().release_unused()  # Arrow would keep that memory for itself, while numpy asks for more
+    if (pool := pa.default_memory_pool()).backend_name != "system":
+        pool.release_unused()  # it would keep that memory for itself, while numpy asks for more
     return Tape(days, tickers, **grids, **_spread(actions, days, tickers, _NO_ACTION, roll_forward=True))
 
 

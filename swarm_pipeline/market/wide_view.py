@@ -1,6 +1,6 @@
 """A view of more tickers than fit in memory with all their history. Its grids are worked out a part at a time."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import fields
 from datetime import date
 from functools import cached_property
@@ -59,10 +59,10 @@ class WideView(MarketView):
         def visit(job: tuple[int, Store]) -> T:
             number, store = job
             part = self._plain(store, [self.tickers[column] for column in self.parts[number]])
-            grids: dict[object, Grid] = {each: part[each] for each in keep}
-            grids |= {name: getattr(hindsight(part), name) for name in unshelved}
-            for name, grid in grids.items():
-                self.shelf.put(name, number, grid[part.window])
+            for each in keep:
+                self._shelve(each, number, part[each], part)
+            for name in unshelved:
+                self._shelve(name, number, getattr(hindsight(part), name), part)
             return work(number, part)
 
         unshelved = [] if "last_close" in self.shelf else [*_BARS, "last_close"]
@@ -79,6 +79,11 @@ class WideView(MarketView):
         if "last_close" not in self.shelf:
             self.sweep(lambda *_: None)
         return Tape(self.days, self.tickers, *in_threads(self.shelf.pop, _BARS))
+
+    def _shelve(self, name: Hashable, number: int, grid: Grid, part: MarketView) -> None:
+        rows = grid[part.window]
+        is_little = 2 * len(rows) < len(grid)  # and would keep all the rest in memory
+        self.shelf.put(name, number, rows.copy() if is_little else rows)
 
     def _load(self, _: Tape | None) -> calendar.Days:
         return calendar.trading_days(

@@ -34,7 +34,7 @@ T = TypeVar("T", Signals, Consensus)
 FEWEST_TICKERS = 250
 _SIGNAL_GRIDS = ("stance", "score", "confidence")
 _CONSENSUS_GRIDS = ("score", "agreement", "lean", "voters", "failures", "voices", "evidence")
-_SLACK = 21  # days, so that the verdict's year of returns is whole under the shortest lookback too
+SLACK = 21  # days, so that the verdict's year of returns is whole under the shortest lookback too
 
 
 def votes_on_rules(run: Run) -> bool:
@@ -61,7 +61,7 @@ class WideVote:
     def __init__(self, run: Run) -> None:
         settings, store = run.home.settings, Store(run.home.data, run.versions)
         self._roster, self._settings = run.roster, settings.consensus
-        earlier_days = reach(settings.consensus) + _SLACK
+        earlier_days = reach(settings.consensus) + SLACK
         view = WideView(store, run.tickers, run.start, run.end, settings.benchmark, earlier_days, settings.tickers)
         run.view = self._view = view
         self._rows = slice(lookback_rows(view, settings.consensus).start, view.window.stop)

@@ -60,7 +60,7 @@ def test_a_price_on_an_unknown_basis_is_not_read_as_cheap(store, as_traded, rule
     days = store_closes(store, A=[2] * 20)
     store.upsert(BARS, store.read(BARS).assign(as_traded=as_traded))
     quote = MarketDays(view_over(store, days, ("A",)), 5)[20].quote("A")
-    assert [rule for rule, _ in ticker_objections(quote, Action.BUY, Limits())] == rules
+    assert list(ticker_objections(quote, Action.BUY, Limits())) == rules
 
 
 def test_momentum_is_the_year_before_the_last_month(store):

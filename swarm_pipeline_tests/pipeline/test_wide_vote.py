@@ -1,13 +1,15 @@
 """A market that is worked through in parts gives what the plain view gives."""
 
 import shutil
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from swarm_pipeline.analysts import tally
+from swarm_pipeline.consensus.calls import outcomes
+from swarm_pipeline.core import calendar
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.market import indicators, regime, wide_view
 from swarm_pipeline.market.accounts import Accounts, filing_feature
@@ -15,15 +17,18 @@ from swarm_pipeline.market.catalogue import built_in_features, is_by_ticker, is_
 from swarm_pipeline.market.datasets import dataset
 from swarm_pipeline.market.day import MarketDays
 from swarm_pipeline.market.feature import Feature
+from swarm_pipeline.market.recent_view import RecentView
 from swarm_pipeline.market.view import MarketView
 from swarm_pipeline.market.wide_view import WideView
-from swarm_pipeline.pipeline import wide_vote
+from swarm_pipeline.pipeline import stages, wide_vote
 from swarm_pipeline.pipeline.run import Run
+from swarm_pipeline.pipeline.staged_run import StagedRun
 from swarm_pipeline.pipeline.variants import simulate
 from swarm_pipeline.research.evaluation.evaluate import evaluate
 from swarm_pipeline.sources import generator
 from swarm_pipeline.store.delta import Store
-from swarm_pipeline.store.tables.book import FILLS
+from swarm_pipeline.store.tables.book import CONSENSUS, EQUITY, FILLS, ORDERS, SIGNALS
+from swarm_pipeline.store.tables.deliberation import TRACK_RECORD
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 from swarm_pipeline.store.tables.prices import BARS
 
@@ -94,6 +99,40 @@ def test_any_feature_and_quote_has_its_plain_value(folder):
     ours, theirs = (MarketDays(view, 5)[view.window.start] for view in (wide, plain))
     assert list(map(ours.quote, plain.tickers)) == list(map(theirs.quote, plain.tickers))
     assert ours.quote(plain.tickers[0]).priced_on < wide.days[0].item()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_view_of_recent_rows_has_every_feature_and_outcome_of_the_plain_one(folder, seed):
+    draw, store, features = np.random.default_rng(seed), Store(folder / "data"), built_in_features()
+    tickers = list(draw.permutation(Run(Home.open(folder), END, END).tickers)[:20])
+    day, earlier_days = calendar.shift(END, -int(draw.integers(200))), int(draw.integers(6, 300))
+    plain = MarketView(store, tickers, day, day, "SPY")
+    recent = RecentView(store, tickers, day, day, "SPY", earlier_days)
+    recent.prepare(features.values())
+
+    rows = slice(-len(recent.days), None)
+    assert len(recent.days) <= earlier_days + 1
+    for name, feature in features.items():
+        np.testing.assert_array_equal(recent[feature], plain[feature][rows], name)
+    np.testing.assert_array_equal(np.array(outcomes(recent, 5))[:, 5:], np.array(outcomes(plain, 5))[:, rows][:, 5:])
+
+
+def test_single_days_of_a_wide_market_are_stored_as_a_plain_backfill_stores_them(folder, home):
+    shutil.copytree(folder / "data", home.data, dirs_exist_ok=True)
+    home, days = Home.open(home.path, consensus={"lookback": 40}), calendar.trading_days(END - timedelta(25), END)
+    whole = Run(home, days[0].item(), END, "whole")
+    pieces = [StagedRun(home, a.item(), b.item(), "pieces") for a, b in [days[[0, -3]], days[[-2, -2]], days[[-1, -1]]]]
+    for run in (whole, *pieces):
+        stages.write_consensus(run)
+        stages.write_orders(run)
+
+    assert all(isinstance(run.view, RecentView) and run.view.days[0] > whole.view.days[0] for run in pieces)
+    for table in (SIGNALS, TRACK_RECORD, CONSENSUS, ORDERS, FILLS, EQUITY):
+        expected, found = (
+            run.book.store.read(table).sort_values(list(table.key), ignore_index=True) for run in (whole, pieces[0])
+        )
+        assert len(expected)
+        pd.testing.assert_frame_equal(found, expected, check_exact=True)
 
 
 def test_a_users_own_feature_sees_every_ticker(folder, home):
