@@ -27,8 +27,8 @@ class RecentView(WideView):
 
     def prepare(self, features: Iterable[Feature]) -> None:
         """Goes through the tickers' whole histories once, for those of the features that need them."""
-        # The ratios to market value are worked out from `market_cap`, and breadth from `return_21d`.
-        wanted = list(filter(_needs_history, dict.fromkeys([*features, market_cap, return_21d])))
+        read = (market_cap if isinstance(each, PricedFeature) else each for each in features)
+        wanted = list(filter(_needs_history, dict.fromkeys([*read, return_21d])))  # breadth reads that return
 
         def shelve(number: int, part: MarketView) -> None:
             for each in wanted:
