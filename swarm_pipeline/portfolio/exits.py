@@ -1,7 +1,7 @@
 """Stops and targets. `side` is 1 for a long and -1 for a short."""
 
-from swarm_pipeline.core.money import rounded
 from swarm_pipeline.core.quote import Quote
+from swarm_pipeline.core.rounding import rounded
 from swarm_pipeline.core.settings.limits import Limits
 
 

@@ -50,7 +50,9 @@ class Selection:
         owed_a_slot = self.ranking[: limits.max_positions] if limits.hold_all_candidates else []
         entries = limits.max_entries_per_day - self._account.entries_today
         crowding = _Crowding(self._market, self.dollars(), equity, limits)
-        for ticker in (each for each in self.ranking if each not in self.shares):
+        for ticker in self.ranking:
+            if ticker in self.shares:
+                continue
             opinion, quote = self._opinions[ticker], self._market.quote(ticker)
             needed = -math.inf if ticker in owed_a_slot else gap or 0
             beaten = [each for each in weak if abs(opinion.score) - self._strength(each) > needed]
@@ -85,7 +87,7 @@ class Selection:
         if self._limits.rank_buffer is None:
             return []
         top = set(self.ranking[: self._limits.buffer_rank])
-        weak = (ticker for ticker in self.held if ticker not in top or self._strength(ticker) < 0)
+        weak = [ticker for ticker in self.held if ticker not in top or self._strength(ticker) < 0]
         return sorted(weak, key=lambda ticker: (self._strength(ticker), ticker))
 
     def _strength(self, ticker: str) -> float:

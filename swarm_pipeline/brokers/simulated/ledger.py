@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from swarm_pipeline.brokers.protocol import Terms
-from swarm_pipeline.core.money import rounded
 from swarm_pipeline.core.orders import Action, Fill, Refusal
+from swarm_pipeline.core.rounding import rounded
 from swarm_pipeline.core.settings.limits import Costs
 from swarm_pipeline.portfolio.exits import to_tick
 

@@ -3,7 +3,7 @@ import math
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from swarm_pipeline.core.money import rounded
+from swarm_pipeline.core.rounding import rounded
 
 ANY_AMOUNT = st.floats(-1e11, 1e11)
 NEAR_A_TIE = st.builds(
@@ -14,7 +14,7 @@ NEAR_A_TIE = st.builds(
 )
 
 
-@settings(max_examples=500, derandomize=True, database=None)
+@settings(max_examples=500)
 @given(ANY_AMOUNT | NEAR_A_TIE)
 @example(2.675)
 @example(0.125)
