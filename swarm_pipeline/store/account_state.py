@@ -62,6 +62,7 @@ class Lot(BaseModel):
     session_price: float = 0.0
     broker_entry: float = 0.0
     asset_id: str | None = None
+    exits_sent: date | None = None  # when these records last placed or moved one
     passes_in_vain: int = 0  # in a row, in which the broker took no stop for it
     retry_at: datetime | None = None
     renew_at: datetime | None = None  # when the broker is next asked for exits that last longer than the present ones
@@ -140,7 +141,9 @@ class State(BaseModel, extra="allow"):
     opened_on: dict[str, date] = Field({}, validation_alias=AliasChoices("opened_on", "day_trades"))  # format 1's name
     managed_options: list[str] = []  # the contracts, by symbol, that a strategy looks after
     users_shares: dict[str, float] = {}
+    unclaimed: list[str] = []  # tickers whose shares were taken for the user's while the broker listed no order at all
     orders_since: datetime | None = None  # every earlier order of ours is finished and counted
+    counted_through: datetime | None = None  # where `orders_since` was, if it has had to be moved back
     counted_fills: dict[str, tuple[float, float]] = {}  # shares and dollars, by the broker's id of each order of ours
     users_fills: dict[str, tuple[float, float]] = {}
     cash_trail: CashTrail | None = None

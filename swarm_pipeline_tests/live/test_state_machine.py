@@ -234,7 +234,8 @@ class Trading(RuleBasedStateMachine):
             alpaca.split(name, ratio, shares=False)
         alpaca.wait(2160)
         self.take_turn((), trouble)
-        if kind == "merger":  # only our records tie the new name to us, until the broker has taken an order under it
+        if kind == "merger" and self.users[symbol]:
+            # No order shows the user's shares, so only our records can divide the new ones until they have their exits.
             self.take_turn()
 
     @rule(share=st.sampled_from([0.5, -0.3]), is_listed=st.booleans())

@@ -53,6 +53,7 @@ class Api:
         self.trading = Transport("trading", str(endpoint.url), endpoint.keys, pause, timeout)
         self.data = Transport("data", endpoint.data_url or DATA_URL, endpoint.keys, pause, timeout)
         self.clock_offset = 0.0
+        self.accepted: list[Json] = []  # the orders that this connection has placed, as the broker answered
         self._pauses: Sequence[float] = RETRY_PAUSES
 
     def get(self, path: str, **query: Any) -> Any:
@@ -134,11 +135,12 @@ class Api:
             return self.trading.send(method, path, body=body)
 
         try:
-            accepted: Json = self._retried(send)
+            accepted: Json | None = self._retried(send)
         except Rejected:
-            if not (earlier := self.find(body["client_order_id"])):
+            if not (accepted := self.find(body["client_order_id"])):
                 raise
-            return earlier
+        assert accepted is not None
+        self.accepted.append(accepted)
         return accepted
 
     def find(self, client_id: str) -> Json | None:

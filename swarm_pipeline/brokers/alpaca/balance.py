@@ -56,14 +56,14 @@ def book_balance(
     if not (isinstance(before, BrokerBalance) and baselines):
         # Whether the last close already counts a recent transfer is not known.
         start = equity if transfers or not math.isclose(last_close, equity, rel_tol=PLAUSIBLE) else last_close
-        state.baselines = first_baselines(today, float(start))
+        state.baselines, state.revalued = first_baselines(today, float(start)), 0.0
         return BrokerBalance(cash=cash, equity=equity, paid_in=start, since=today)
 
     for day, amount in transfers:
         records.note("transfer", f"${amount:+,.2f} was moved on {day}.", amount=amount, date=day)
     listed = float(sum(amount for _, amount in transfers))
     is_traceable = trail and not (options_traded and options_traded > trail.taken)
-    seen = _unexplained(state, trail, float(cash) - income, holdings) if trail and is_traceable else None
+    seen = _unexplained(state, trail, float(cash) - income, holdings, listed) if trail and is_traceable else None
     moved = transferred(records, seen, listed, float(max(equity, before.equity)))
     revalued, state.revalued = state.revalued, 0.0
 
@@ -83,8 +83,13 @@ def book_balance(
     return BrokerBalance(cash=cash, equity=equity, paid_in=before.paid_in + Decimal(f"{moved:.2f}"), since=before.since)
 
 
-def _unexplained(state: State, trail: CashTrail, cash: float, holdings: Mapping[str, Holding]) -> float | None:
-    """The change in cash that no fill accounts for. None if holdings that changed without a fill could hide it."""
+def _unexplained(
+    state: State, trail: CashTrail, cash: float, holdings: Mapping[str, Holding], listed: float
+) -> float | None:
+    """The change in cash that no fill accounts for. None if holdings that changed without a fill could hide it.
+
+    They cannot if the newly `listed` transfers are too far from it.
+    """
     was = {each.ticker: each.price for each in state.snapshot.positions} if state.snapshot else {}
     change, leeway = cash - trail.cash, 0.0
     for name in {*trail.holdings, *holdings}:
@@ -94,7 +99,7 @@ def _unexplained(state: State, trail: CashTrail, cash: float, holdings: Mapping[
                 return None
             old, new = shares * was.get(name, 0), now.value if now else 0.0
             change, leeway = change + new - old, leeway + max(abs(old), abs(new))
-    return change if not leeway or abs(change) > leeway else None
+    return change if not leeway or max(abs(change), abs(change - listed)) > leeway else None
 
 
 def _newly_listed(state: State, activities: Iterable[Json]) -> tuple[list[tuple[date, Decimal]], float]:

@@ -60,14 +60,21 @@ def follow_shares(records: Records, lot: Lot, holding: Holding) -> float:
     )
     if not ratio:
         return 0.0
-    if ratio != owed and not (lot.split and not lot.split.shares_seen and math.isclose(ratio, lot.split.ratio)):
-        _expect(records, lot, ratio)
-    assert lot.split
-    lot.split.owed_ratio, lot.split.seen = lot.split.owed_ratio / ratio, records.now()
-    lot.split.shares_seen = True
     is_shared = lot.quantity != expected
     lot.quantity = int(round(lot.quantity * ratio, 6) if is_shared else holding.quantity)
     state.users_shares[holding.ticker] = round(holding.quantity - lot.quantity, 9)
+    return note_new_shares(records, lot, holding, ratio)
+
+
+def note_new_shares(records: Records, lot: Lot, holding: Holding, ratio: float) -> float:
+    """For a lot whose quantity has just followed a split."""
+    split = lot.split
+    is_expected = split and (ratio == split.owed_ratio or (not split.shares_seen and math.isclose(ratio, split.ratio)))
+    # A price that has been rebased once, and moves by that much again, shows a second split.
+    has_moved = abs(math.log(ratio)) > TELLING and _is_rebased(lot, holding.price, ratio)
+    if not (split and is_expected) or (has_moved and not lot.awaits_split_price):
+        split = _expect(records, lot, ratio)
+    split.owed_ratio, split.seen, split.shares_seen = split.owed_ratio / ratio, records.now(), True
     records.note(
         "warning", f"{holding.ticker} split {ratio:g} for 1, so {lot.quantity} shares are ours.", holding.ticker
     )
@@ -99,34 +106,37 @@ def follow_price(records: Records, lot: Lot, holding: Holding, traded_at: float 
     return revalued
 
 
-def follow_successor(records: Records, ticker: str, listed: Positions, taken: Collection[str]) -> str | None:
+def follow_successor(records: Records, ticker: str, listed: Positions, taken: Collection[str]) -> None:
     """Where a lot's ticker has gone and its shares have come back under another, in a rename or a merger."""
     state, lot = records.state, records.state.lots[ticker]
     old_shares = lot.quantity + state.users_shares.get(ticker, 0)
     arrived = [each for each in _arrivals(state, listed, taken) if each.quantity * old_shares > 0]
     cost = old_shares * (lot.broker_entry or lot.entry_price)
-    same = [
-        each
-        for each in arrived
-        if (lot.asset_id and each.asset_id == lot.asset_id)
-        or math.isclose(each.quantity * each.entry_price, cost, rel_tol=0.005)
-    ]
+    same = [each for each in arrived if (lot.asset_id and each.asset_id == lot.asset_id) or has_cost(each, cost)]
     alike = [each for each in arrived if math.isclose(each.value, old_shares * _basis(lot), rel_tol=0.15)]
-    if len(found := same or alike) != 1:
-        return None
-    (heir,) = found
-    ratio = heir.quantity / old_shares
+    if len(found := same or alike) == 1:
+        (heir,) = found
+        ratio, by_price = heir.quantity / old_shares, _basis(lot) / heir.price if heir.price else 1.0
+        succeed(records, ticker, heir, ratio, ratio if same and heir in alike else by_price)
+        state.users_shares[heir.ticker] = round(listed.quantity(heir.ticker) - state.lots[heir.ticker].quantity, 9)
+
+
+def succeed(records: Records, ticker: str, heir: Holding, ratio: float, price_ratio: float) -> None:
+    """Moves a lot to the ticker of which it has received `ratio` shares for each of its own."""
+    state, lot = records.state, records.state.lots[ticker]
     lot.quantity, lot.passes_in_vain, lot.retry_at = int(round(lot.quantity * ratio, 6)), 0, None
-    by_price = _basis(lot) / heir.price if heir.price else 1.0
-    _rebase(lot, ratio if same and heir in alike else by_price)
+    _rebase(lot, price_ratio)
     if acquirer := state.lots.get(heir.ticker):  # the new shares join it, under its exits
         acquirer.quantity += state.lots.pop(ticker).quantity
     else:
         state.rename(ticker, heir.ticker)
-    state.users_shares[heir.ticker] = round(listed.quantity(heir.ticker) - state.lots[heir.ticker].quantity, 9)
     summary = f"{ticker} has become {heir.ticker}, of which {lot.quantity} are ours. Name it among the tickers."
     records.note("warning", summary, heir.ticker)
-    return heir.ticker
+
+
+def has_cost(holding: Holding, dollars: float) -> bool:
+    """A rename or a merger for shares leaves the cost of the whole position as it was."""
+    return math.isclose(holding.quantity * holding.entry_price, dollars, rel_tol=0.005)
 
 
 def pauses_entries(lot: Lot | None, today: date) -> bool:

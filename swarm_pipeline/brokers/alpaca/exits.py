@@ -9,7 +9,14 @@ from alpaca.trading.requests import OrderRequest
 
 from swarm_pipeline.brokers.alpaca import api
 from swarm_pipeline.brokers.alpaca.mirror import Mirror
-from swarm_pipeline.brokers.alpaca.orders import PROBE, BrokerOrder, pair_request, sale_request, stop_request
+from swarm_pipeline.brokers.alpaca.orders import (
+    PROBE,
+    BrokerOrder,
+    PositionNote,
+    pair_request,
+    sale_request,
+    stop_request,
+)
 from swarm_pipeline.brokers.protocol import Rejected, client_id
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.portfolio.exits import to_tick
@@ -154,8 +161,17 @@ class Exits:
         names = {*self._used, *(order.client_id for order in self._mirror.orders.all)}
         used = [name.removeprefix(stem).split("-")[0] for name in names if name.startswith(stem)]
         self._used.add(name := f"{stem}{max((int(each) for each in used if each.isdigit()), default=0) + 1}")
-        return name
+        return name if what == PROBE else f"{name}{self._position_note(ticker) or ''}"
+
+    def _position_note(self, ticker: str) -> PositionNote | None:
+        """None while the count is in doubt, or about to change."""
+        state, lot = self._records.state, self._records.state.lots[ticker]
+        if ticker in state.unclaimed or self._mirror.orders.working(ticker, "entry", "reduction"):
+            return None
+        held = int(abs(lot.quantity + state.users_shares.get(ticker, 0)))
+        return PositionNote(abs(lot.quantity), held, lot.broker_entry or lot.entry_price)
 
     def _record(self, summary: str, ticker: str, name: str, **detail: float | str | None) -> None:
+        self._records.state.lots[ticker].exits_sent = self._mirror.clock.day
         self._records.note("stop", summary, ticker, name, **detail)
         self._records.commit()

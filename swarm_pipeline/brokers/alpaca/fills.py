@@ -15,6 +15,11 @@ def counts_of(state: State, order: BrokerOrder) -> dict[str, tuple[float, float]
     return state.counted_fills if order.ours else state.users_fills
 
 
+def take_as_counted(state: State, order: BrokerOrder) -> None:
+    """For an order that is new to the records, but whose fills the lots have already."""
+    counts_of(state, order).setdefault(order.id, (order.filled, order.filled * order.fill_price))
+
+
 def book_fills(records: Records, orders: Sequence[BrokerOrder], settings: Settings) -> None:
     state = records.state
     for order in sorted(orders, key=lambda order: (order.updated, order.role != "entry")):
@@ -46,10 +51,11 @@ def _book(
                 state.note_opened(order.ticker, opener_of(order, settings), order.sent.date())
         lot.entry_price = (abs(lot.quantity) * lot.entry_price + shares * price) / (abs(lot.quantity) + shares)
         lot.quantity += order.sign * shares
+        lot.session_price = price
         _set_exits(lot, order, legs, state, settings)
     else:
         _reduce(state, lot, order, shares, settings)
-    lot.price = lot.session_price = price
+    lot.price = price
     lot.unconfirmed, lot.passed_through = order.updated, earlier
     summary = f"{'Bought' if order.sign > 0 else 'Sold'} {shares} {order.ticker} at {price:g} ({order.role})."
     figures = {"quantity": order.sign * shares, "price": price, "role": order.role, "order_id": order.id}

@@ -5,7 +5,7 @@ entries wait, and the user is told.
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -15,7 +15,8 @@ from swarm_pipeline.brokers.alpaca import corporate_actions, lots
 from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, Json, readable
 from swarm_pipeline.brokers.alpaca.balance import Money, activities_since, book_balance
 from swarm_pipeline.brokers.alpaca.order_list import OrderList
-from swarm_pipeline.brokers.alpaca.positions import Holding, Positions, contradicted, read_positions
+from swarm_pipeline.brokers.alpaca.positions import Positions, contradicted, read_positions
+from swarm_pipeline.brokers.alpaca.recovery import Recovery
 from swarm_pipeline.brokers.protocol import BrokerDown, Clock
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.brokers.transfers import MATERIAL
@@ -79,8 +80,8 @@ class Mirror:
             reading = self._read()
         self.doubted, self._adds_up = reading.doubted, reading.adds_up
         self.unsettled = reading.doubted | reading.lagging
-        self._report_doubts()
         self._match_positions()
+        self._report_doubts()
         if reading.money:
             self._book(reading.money)
         if self._balance:
@@ -182,6 +183,8 @@ class Mirror:
         settled = {name: each for name, each in believed.items() if name not in lagging | listed.unreadable}
         with readable():
             doubted = contradicted(self._api, listed, settled, invested)
+        if self.orders.is_withheld:  # so a change may be a fill that cannot be seen
+            doubted |= {name for name, each in settled.items() if listed.quantity(name) != each.quantity}
         doubted |= (listed.unreadable & believed.keys()) | self.orders.unreadable
         vanished = lots.vanished(self._records.state, listed, float(money.cash) if money else None, self.clock.day)
         doubted |= vanished - lagging - {each.ticker for each in self.orders.all if each.filled and not each.ours}
@@ -245,33 +248,54 @@ class Mirror:
     def _match_positions(self) -> None:
         """Divides each position on which the replies agree between us and the user."""
         records, state, listed = self._records, self._records.state, self.positions
-        self._follow_securities()
-        stocks = {name for name, each in listed.rows.items() if not each.is_option}
-        for ticker in sorted({*state.lots, *state.users_shares, *stocks} - self.unsettled - listed.unreadable):
-            lots.match_position(records, ticker, listed.rows.get(ticker), self.orders, self._settings)
+        stocks = {name: each for name, each in listed.rows.items() if not each.is_option and name not in self.unsettled}
+        state.unclaimed = [ticker for ticker in state.unclaimed if ticker in listed.rows or ticker in self.unsettled]
+        recovery = Recovery(self._api, records, self.orders, self._settings)
+        state.revalued += self._follow_securities(state.lots.keys() - (recovery.outdated & stocks.keys()))
+        recovery.claim([stocks[ticker] for ticker in sorted(stocks)], listed)
+        if recovery.rebuilt:
+            self._follow_securities(recovery.rebuilt)
+            recovery.drop_strange_levels()
+        self.doubted, self.unsettled = self.doubted | recovery.doubted, self.unsettled | recovery.doubted
+        undecided = self.unsettled | listed.unreadable | self.orders.unreadable  # they are looked at again next time
+        for ticker in sorted({*state.lots, *state.users_shares, *stocks} - undecided):
+            lots.divide(records, ticker, listed.rows.get(ticker))
         state.users_shares = {ticker: shares for ticker, shares in state.users_shares.items() if shares}
 
-    def _follow_securities(self) -> None:
-        """Has our lots follow new names, then new share counts, then new prices."""
+    def _follow_securities(self, tickers: Collection[str]) -> float:
+        """Has those lots follow new names, new share counts and new prices. Returns the dollars that were revalued."""
         records, state, listed = self._records, self._records.state, self.positions
         try:
             corporate_actions.expect_listed(records, self._data, self.clock.now.date())
         except (SwarmError, OSError) as error:  # a damaged table must not keep positions from their stops
             records.note_once("actions", "warning", f"Splits cannot be looked up. {error}")
         traded = {each.ticker for each in self.orders.all if each.filled}
-        for ticker, lot in list(state.lots.items()):
-            if lot.quantity and ticker not in listed.rows and ticker not in self.unsettled:
+        for ticker in sorted(tickers):
+            if state.lots[ticker].quantity and ticker not in listed.rows and ticker not in self.unsettled:
                 corporate_actions.follow_successor(records, ticker, listed, traded)
-        held = {name: lot for name, lot in state.lots.items() if name in listed.rows and name not in self.unsettled}
-        for ticker, lot in held.items():
-            state.revalued += corporate_actions.follow_shares(records, lot, listed.rows[ticker])
+        held = {
+            name: state.lots[name] for name in sorted(tickers) if name in listed.rows and name not in self.unsettled
+        }
+        revalued = sum(corporate_actions.follow_shares(records, lot, listed.rows[name]) for name, lot in held.items())
         todays = self._todays_prices([ticker for ticker, lot in held.items() if lot.awaits_split_price])
         for ticker, lot in held.items():
-            holding = listed.rows[ticker]
-            state.revalued += corporate_actions.follow_price(records, lot, holding, todays.get(ticker))
-            is_unclear = self.clock.closed or not self._adds_up or lot.awaits_split_price
-            if not is_unclear and _is_a_days_move(lot, holding):
-                lot.session_price, lot.marked = holding.price, self.clock.now.date()
+            revalued += corporate_actions.follow_price(records, lot, listed.rows[ticker], todays.get(ticker))
+        if self._adds_up and not self.clock.closed:
+            self._keep_session_prices({ticker: lot for ticker, lot in held.items() if not lot.awaits_split_price})
+        return revalued
+
+    def _keep_session_prices(self, held: Mapping[str, Lot]) -> None:
+        """A mark that has jumped may be wrong, or show a split that is not listed yet.
+
+        It has to be seen twice, and the last trade must not contradict it.
+        """
+        marks = {ticker: mark for ticker in held if (mark := self.positions.rows[ticker].price) > 0}
+        jumped = [ticker for ticker, mark in marks.items() if not _is_near(mark, held[ticker].session_price)]
+        trades = self.last_trades(jumped)
+        for ticker, mark in marks.items():
+            lot = held[ticker]
+            if ticker not in jumped or (_is_near(mark, lot.price) and _is_near(mark, trades.get(ticker, 0))):
+                lot.session_price, lot.marked = mark, self.clock.now.date()
 
     def _todays_prices(self, tickers: list[str]) -> dict[str, float]:
         """Their last trades. Some minutes into the session, the broker's mark will do for one that has none."""
@@ -352,9 +376,6 @@ def _essentials(account: Json) -> tuple[object, object]:
     return account["id"], account["last_equity"]
 
 
-def _is_a_days_move(lot: Lot, holding: Holding) -> bool:
-    """A mark that has jumped may be wrong, or show a split that is not listed yet, so it has to be seen twice."""
-    return holding.price > 0 and any(
-        not earlier or abs(math.log(holding.price / earlier)) < corporate_actions.TELLING
-        for earlier in (lot.session_price, lot.price)
-    )
+def _is_near(mark: float, other: float) -> bool:
+    """Within a day's move. True if the other price is unknown."""
+    return not other or abs(math.log(mark / other)) < corporate_actions.TELLING

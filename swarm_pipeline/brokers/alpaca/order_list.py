@@ -14,7 +14,8 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
 
-LONGEST_HISTORY = 10_000  # orders in one ticker
+LONGEST_HISTORY = 10_000  # orders
+MOST_BY_ID = 20  # of the latest of those, whose legs are asked for one by one if the list lacks them
 MARGIN = timedelta(minutes=1)
 
 
@@ -25,6 +26,7 @@ class OrderList:
         self.all: list[BrokerOrder] = []
         self.unreadable: set[str] = set()  # the tickers in which an order that may be ours cannot be read
         self.overlooked: set[str] = set()  # those with an open order of ours that is older than our records
+        self.is_withheld = False  # whether the list is empty, though orders that were in it can be had by id
         self.last_option_fill: datetime | None = None
 
     def working(self, ticker: str | None = None, *roles: str, ours: bool = True) -> list[BrokerOrder]:
@@ -42,7 +44,7 @@ class OrderList:
         with readable():
             self._open_rows = list(self._api.orders("open"))
 
-    def read(self, counted_before: datetime | None = None) -> None:
+    def read(self) -> None:
         """Open orders omit a bracket's held stop, so ours are read whatever their status."""
         state, midnight = self._records.state, datetime.combine(self._records.now(), time(), calendar.NEW_YORK)
         for _ in range(2):
@@ -59,50 +61,77 @@ class OrderList:
         self.last_option_fill = max(map(datetime.fromisoformat, option_fills), default=None)
 
         for order in listed:
-            if counted_before and order.submitted <= counted_before:
-                fills.counts_of(state, order).setdefault(order.id, (order.filled, order.filled * order.fill_price))
+            if state.counted_through and order.sent <= state.counted_through:
+                fills.take_as_counted(state, order)
         fills.book_fills(self._records, listed, self._settings)
         if not self.unreadable:
+            self._api.accepted.clear()  # they are among the counted orders now
+        if not (self.unreadable or self.is_withheld):
             unfinished = [min(order.submitted, order.sent) - MARGIN for order in self.working()]
             state.orders_since = max(state.orders_since or midnight, min([midnight, *unfinished]))
             current = {order.id for order in listed if order.submitted > state.orders_since}
             state.counted_fills = {name: count for name, count in state.counted_fills.items() if name in current}
             state.users_fills = {name: count for name, count in state.users_fills.items() if name in current}
 
-    def history(self, ticker: str) -> list[BrokerOrder]:
-        """All the orders in a ticker, oldest first. From then on, any of ours that are still working are listed."""
+    def history(self, ticker: str) -> list[BrokerOrder] | None:
+        """All the orders in a ticker, oldest first, or None if the broker lists none in any ticker.
+
+        From then on, any of ours that are still working are listed.
+        """
         state = self._records.state
-        for _ in range(2):  # a position that is taken for the user's gets no stop, so that needs a second look
-            with readable():
-                rows = list(islice(self._api.orders("all", symbols=alpaca_symbol(ticker)), LONGEST_HISTORY))
-            found, unreadable = read_orders(rows, state.counted_fills, self._ticker_of)
-            orders = [each for each in found if each.ticker == ticker]
-            if orders and not unreadable:
-                break
+        orders, unreadable = self.all_time(ticker)
+        if not (orders or unreadable or self.lists_any()):
+            return None
+        if unreadable or not orders:  # what is taken for the user's gets no stop, so that needs a second look
+            orders, unreadable = self.all_time(ticker)
         oldest = min((min(each.submitted, each.sent) for each in orders if each.ours and each.working), default=None)
-        if oldest and state.orders_since and oldest <= (before := state.orders_since):
+        if oldest and state.orders_since and oldest <= state.orders_since:
+            state.counted_through = max(state.orders_since, state.counted_through or oldest)
             state.orders_since = oldest - MARGIN
-            self.read(counted_before=before)
+            for each in orders:  # known by id, they are read even if the list leaves them out
+                if state.orders_since < each.submitted and each.sent <= state.counted_through:
+                    fills.take_as_counted(state, each)
         recent = [each for each in orders if state.orders_since and each.submitted > state.orders_since]
-        if any(each.id not in fills.counts_of(state, each) for each in recent):  # the last list left them out
+        for _ in range(2):  # what the list still leaves out the first time is asked for by id the second
+            if {(each.id, each.ours) for each in recent} <= {(each.id, each.ours) for each in self.all}:
+                break
             self.read()
             for each in recent:  # or else their fills would be added to shares that this history already gave us
-                fills.counts_of(state, each).setdefault(each.id, (each.filled, each.filled * each.fill_price))
+                fills.take_as_counted(state, each)
         self.unreadable |= unreadable
         return orders
 
+    def lists_any(self) -> bool:
+        """Whether the broker lists any order at all. An outage looks just like an account that has never traded."""
+        with readable():
+            return any(self._api.get("/orders", status="all", limit=1) for _ in range(2))
+
+    def all_time(self, ticker: str | None = None) -> tuple[list[BrokerOrder], set[str]]:
+        """The orders in one ticker or in all, and the tickers of any that cannot be read."""
+        with readable():
+            only = {"symbols": alpaca_symbol(ticker)} if ticker else {}
+            rows = list(islice(self._api.orders("all", None, **only), LONGEST_HISTORY))
+            for index in islice((index for index, row in enumerate(rows) if _lacks_legs(row)), MOST_BY_ID):
+                rows[index] = self._by_id(rows[index]["id"]) or rows[index]
+        found, unreadable = read_orders(rows, self._records.state.counted_fills, self._ticker_of)
+        return [each for each in found if ticker in (None, each.ticker)], unreadable
+
     def _with_those_seen_before(self, since: datetime) -> list[Json]:
-        """A list that lacks an order of ours that an earlier one had, or the legs of one, is made up for by id."""
-        known, rows = self._records.state.counted_fills.keys(), list(self._api.orders("all", since))
+        """A list that lacks an order that we have placed or seen, or the legs of one, is made up for by id."""
+        counted, rows = self._records.state.counted_fills, list(self._api.orders("all", since))
+        placed = (row["id"] for row in self._api.accepted if is_for_shares(row) and "id" in row)
+        known = dict.fromkeys((*counted, *placed)).keys()
         if is_short := bool(known - _ids(rows)):
             rows = list(self._api.orders("all", since))
+        is_empty = not rows
         rows = [
-            self._by_id(row["id"]) or row if _lacks_legs(row) and (is_short or row["id"] not in known) else row
+            self._by_id(row["id"]) or row if _lacks_legs(row) and (is_short or row["id"] not in counted) else row
             for row in rows
         ]
         for name in list(known):
             if name not in _ids(rows) and (row := self._by_id(name)):
                 rows.append(row)
+        self.is_withheld = is_empty and bool(counted.keys() & _ids(rows))
         return rows
 
     def _by_id(self, order_id: str) -> Json | None:

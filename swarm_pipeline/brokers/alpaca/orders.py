@@ -1,5 +1,6 @@
 """Alpaca's orders as plain rows, and the requests that we send."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
@@ -39,6 +40,22 @@ _INTENTS = {
 }
 
 
+class PositionNote(NamedTuple):
+    """Ends the client id of an exit, as in "-20of28at50.25", so that the broker keeps a copy of what was ours then."""
+
+    ours: int
+    held: int  # with the user's
+    cost: float  # the broker's, of each share
+
+    def __str__(self) -> str:
+        return f"-{self.ours}of{self.held}at{self.cost:.4f}".rstrip("0").rstrip(".")
+
+    @classmethod
+    def ending(cls, client_id: str) -> "PositionNote | None":
+        found = client_id.startswith(OURS) and re.search(r"-(\d+)of(\d+)at(\d+(?:\.\d+)?)$", client_id)
+        return cls(int(found[1]), int(found[2]), float(found[3])) if found else None
+
+
 class BrokerOrder(NamedTuple):
     id: str
     client_id: str
@@ -64,6 +81,10 @@ class BrokerOrder(NamedTuple):
     @property
     def working(self) -> bool:
         return self.status not in FINAL
+
+    @property
+    def position_note(self) -> PositionNote | None:
+        return PositionNote.ending(self.client_id) if self.role in ("stop", "target") else None
 
 
 def is_for_shares(row: Json) -> bool:

@@ -64,10 +64,10 @@ def contradicted(api: Api, listed: Positions, believed: Mapping[str, Holding], i
         gap = invested - value
         if abs(gap - missing) + 1 < abs(gap):
             return {each.ticker for each in changed}
-    return {each.ticker for each in changed if _quantity_by_name(api, each.ticker) != listed.quantity(each.ticker)}
+    return {each.ticker for each in changed if quantity_by_name(api, each.ticker) != listed.quantity(each.ticker)}
 
 
-def _quantity_by_name(api: Api, ticker: str) -> float | None:
+def quantity_by_name(api: Api, ticker: str) -> float | None:
     try:
         return _holding(api.get(f"/positions/{alpaca_symbol(ticker)}"), str).quantity
     except Missing:

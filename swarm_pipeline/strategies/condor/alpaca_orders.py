@@ -11,7 +11,8 @@ from alpaca.trading.requests import LimitOrderRequest, MarketOrderRequest, Optio
 from swarm_pipeline.brokers.alpaca import api
 from swarm_pipeline.brokers.alpaca.api import readable
 from swarm_pipeline.brokers.alpaca.exits import CANCEL_SECONDS
-from swarm_pipeline.brokers.alpaca.lots import POSITION_LAG, clipped
+from swarm_pipeline.brokers.alpaca.history import clipped
+from swarm_pipeline.brokers.alpaca.lots import POSITION_LAG
 from swarm_pipeline.brokers.alpaca.mirror import Mirror
 from swarm_pipeline.brokers.alpaca.order_list import LONGEST_HISTORY
 from swarm_pipeline.brokers.alpaca.orders import FINAL

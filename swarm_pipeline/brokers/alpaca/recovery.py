@@ -1,0 +1,156 @@
+"""Finds our lots again in the broker's record of orders, after a lost database, a restored backup or another home."""
+
+import math
+from collections.abc import Sequence
+
+from swarm_pipeline.brokers.alpaca import history
+from swarm_pipeline.brokers.alpaca.api import Api, readable
+from swarm_pipeline.brokers.alpaca.corporate_actions import TELLING, has_cost, is_far_past, note_new_shares, succeed
+from swarm_pipeline.brokers.alpaca.fills import opener_of
+from swarm_pipeline.brokers.alpaca.history import Past, clipped
+from swarm_pipeline.brokers.alpaca.order_list import OrderList
+from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
+from swarm_pipeline.brokers.alpaca.positions import Holding, Positions, quantity_by_name
+from swarm_pipeline.brokers.records import Records
+from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.store.account_state import Lot
+
+
+class Recovery:
+    """For one look at the account, before its lots have followed any corporate action."""
+
+    def __init__(self, api: Api, records: Records, orders: OrderList, settings: Settings) -> None:
+        self._api, self._records, self._orders, self._settings = api, records, orders, settings
+        lots = records.state.lots
+        stops = (each for each in orders.all if each.ours and each.role == "stop" and each.ticker in lots)
+        # A stop from a day on which these records neither saw its lot nor sent one: they have missed what happened.
+        known_on = {ticker: max(lot.marked, lot.exits_sent or lot.marked) for ticker, lot in lots.items()}
+        self.outdated = {each.ticker for each in stops if each.sent.date() > known_on[each.ticker]}
+        self._all_time: list[BrokerOrder] | None = None
+        self.rebuilt: dict[str, Lot] = {}
+        self.doubted: set[str] = set()
+
+    def claim(self, holdings: Sequence[Holding], positions: Positions) -> None:
+        """Asks whose the shares are that the records do not explain."""
+        state = self._records.state
+        unclaimed = set(state.unclaimed) if state.unclaimed and self._orders.lists_any() else set()
+        for ticker in self.outdated & state.lots.keys() - positions.rows.keys():
+            self._revalue(ticker, 0.0)
+        for holding in holdings:
+            ticker = holding.ticker
+            if not (ticker in unclaimed or ticker in self.outdated or self._is_unexplained(holding)):
+                continue
+            listed = self._orders.history(ticker)
+            if ticker in self._orders.unreadable or (listed is None and ticker in self.outdated):
+                self.doubted |= {ticker} & self.outdated
+                continue
+            orders = {each.id: each for each in (*(listed or ()), *self._orders.working(ticker))}
+            self._claim(holding, list(orders.values()))
+            is_known = listed is not None
+            if listed == [] and (ticker in unclaimed or ticker not in state.users_shares):
+                is_known = self._claim_under_old_name(holding, positions)
+            if ticker not in self.doubted:
+                state.unclaimed = [each for each in state.unclaimed if each != ticker] + [ticker] * (not is_known)
+
+    def drop_strange_levels(self) -> None:
+        """A level that the price is still far past is from before a change that nothing shows, and is set anew."""
+        for lot in self.rebuilt.values():
+            if lot.price and not lot.awaits_split_price:
+                side = math.copysign(1, lot.quantity)
+                lot.stop = lot.stop if lot.stop and not is_far_past(lot, lot.stop) else None
+                lot.target = lot.target if lot.target and side * math.log(lot.target / lot.price) > -TELLING else None
+
+    def _is_unexplained(self, holding: Holding) -> bool:
+        state, ticker, held = self._records.state, holding.ticker, holding.quantity
+        known = self._ours(holding) + state.users_shares.get(ticker, 0)
+        is_covered_further = self._covered(holding, self._orders.working(ticker)) > abs(self._ours(holding))
+        return ticker in self._orders.overlooked or is_covered_further or abs(held) > abs(known) or held * known < 0
+
+    def _claim(self, holding: Holding, orders: list[BrokerOrder]) -> None:
+        """Takes as ours the shares that our fills add up to, or that our stops cover, if we had fewer on record."""
+        state, ticker, held = self._records.state, holding.ticker, holding.quantity
+        past, ratio = history.our_position(orders, holding)
+        if past.shares and abs(past.total - held) >= 1:  # the orders do not bear the position out
+            with readable():
+                if quantity_by_name(self._api, ticker) != held:
+                    self.doubted.add(ticker)
+                    return
+        if ticker in self.outdated:
+            self._revalue(ticker, holding.value)
+            del state.lots[ticker]
+            state.users_shares.pop(ticker, None)
+        # Fills that add up to more than is held have been overtaken by shares moved out.
+        fits = past.shares * held > 0 and abs(past.shares) < abs(held) + 1 and not self._is_closed(ticker, orders)
+        since_split = [each for each in orders if ratio == 1 or (past.costed and each.submitted > past.costed)]
+        shares = max(int(round(abs(past.shares), 6)) * fits, self._covered(holding, since_split))
+        if shares <= abs(ours := self._ours(holding)):
+            return
+        if not ours:
+            price, cost, today = holding.price, holding.entry_price, self._records.now().date()
+            lot = Lot(marked=today, price=price, session_price=price, entry_price=cost, broker_entry=cost)
+            state.lots[ticker] = self.rebuilt[ticker] = lot
+        ours = state.lots[ticker].quantity = int(math.copysign(shares, held))
+        state.users_shares[ticker] = round(held - ours, 9)
+        self._records.note("state", f"The broker's record of orders shows that {ours} {ticker} are ours.", ticker)
+        if past.opening and ticker in self.rebuilt:
+            state.note_opened(ticker, opener_of(past.opening, self._settings), past.opening.sent.date())
+            self._restore_exits(holding, orders, past, ratio)
+
+    def _claim_under_old_name(self, heir: Holding, positions: Positions) -> bool:
+        """For shares that no order brought, and that cost what a position of ours did that left with no order.
+
+        False if the list of orders has failed since it was last read.
+        """
+        records, state = self._records, self._records.state
+        if self._all_time is None:
+            orders, unreadable = self._orders.all_time()
+            self._all_time = orders if orders and not unreadable else self._orders.all_time()[0]
+        for ticker, past in history.unclosed(self._all_time).items():
+            is_gone = ticker not in positions.rows and ticker not in state.lots and heir.ticker not in state.lots
+            exits = history.last_exits([each for each in self._all_time if each.ticker == ticker], past)
+            if is_gone and exits and past.opening and has_cost(heir, past.total * past.cost):
+                lot = state.lots[ticker] = Lot(marked=records.now().date(), stop=exits.stop, target=exits.target)
+                lot.quantity, lot.price, lot.entry_price = int(past.shares), exits.middle, past.cost
+                state.note_opened(ticker, opener_of(past.opening, self._settings), past.opening.sent.date())
+                succeed(records, ticker, heir, heir.quantity / past.total, heir.quantity / past.total)
+                state.users_shares[heir.ticker] = round(heir.quantity - lot.quantity, 9)
+                self.rebuilt[heir.ticker] = lot
+        return bool(self._all_time) or self._orders.lists_any()
+
+    def _revalue(self, ticker: str, value: float) -> None:
+        """Across a listed action that the records missed, none of a position's change in value is taken for a loss."""
+        state = self._records.state
+        if state.snapshot and state.lots[ticker].awaits_split_price:
+            had = sum(each.quantity * each.price for each in state.snapshot.positions if each.ticker == ticker)
+            fills = (each for each in self._orders.all if each.ticker == ticker and each.updated > state.snapshot.taken)
+            state.revalued += value - had - sum(each.sign * each.filled * each.fill_price for each in fills)
+
+    def _is_closed(self, ticker: str, orders: Sequence[BrokerOrder]) -> bool:
+        """Whether the records, at a look after our last order, had all of the position as the user's."""
+        state = self._records.state
+        if not (state.snapshot and ticker in state.users_shares) or ticker in (*state.lots, *state.unclaimed):
+            return False
+        return all(each.sent < state.snapshot.taken for each in orders if each.ours)
+
+    def _restore_exits(self, holding: Holding, orders: Sequence[BrokerOrder], past: Past, ratio: float) -> None:
+        """As they last were, and with that date, so that what has happened since is followed as usual."""
+        lot, price = self.rebuilt[holding.ticker], holding.price
+        if not (price and (exits := history.last_exits(orders, past))):
+            return
+        lot.stop, lot.target = exits.stop, exits.target
+        lot.session_price = price if exits.enclose(price) else exits.middle
+        is_as_old_as_cost = past.costed and exits.placed <= past.costed
+        if ratio != 1 and (is_as_old_as_cost or history.is_nearer(exits.middle, price * ratio, price)):
+            note_new_shares(self._records, lot, holding, ratio)
+        else:
+            lot.marked = exits.moved.date()
+
+    def _ours(self, holding: Holding) -> int:
+        lot = self._records.state.lots.get(holding.ticker)
+        return clipped(lot.quantity, holding.quantity) if lot else 0
+
+    def _covered(self, holding: Holding, orders: Sequence[BrokerOrder]) -> int:
+        lot, held = self._records.state.lots.get(holding.ticker), holding.quantity
+        stops = [each for each in orders if each.ours and each.working and each.armed and each.role == "stop"]
+        current = [each for each in stops if not (lot and lot.split and each.submitted < lot.split.seen)]
+        return min(int(sum(each.left for each in current if each.sign * held < 0)), int(abs(held)))
