@@ -27,7 +27,10 @@ log = logging.getLogger(__name__)
 # Delta drops log entries after 30 days by default, and with them the versions that old decisions cite.
 KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
 TIDY_EVERY = 16  # commits
-MOST_SMALL_FILES = 40  # more than one run writes, so that a backfill's files stay one to an analyst
+MOST_SMALL_FILES = 40  # more than one run writes, so that a backfill's files are not shared by analysts
+# Bytes. Delta puts the new rows in one file with those that it keeps, so where analysts' rows share a file, each
+# analyst of a backfill would rewrite all that the ones before had written.
+LARGEST_BOOK_FILE = 2**21
 _FAILURES = (OSError, DeltaError, pa.ArrowInvalid)
 
 
@@ -105,7 +108,8 @@ class Store:
         with self._writing(table):
             if set(among) - set(table.key) and self.version(table) is not None:
                 self._widened(table)
-            self._commit(table, table.to_arrow(rows), mode="overwrite", predicate=" AND ".join(conditions) or None)
+            window, size = " AND ".join(conditions) or None, None if self._cited else LARGEST_BOOK_FILE
+            self._commit(table, table.to_arrow(rows), mode="overwrite", predicate=window, target_file_size=size)
 
     def upsert(self, table: Table, rows: pd.DataFrame) -> int:
         """Add rows, replacing any with the same key. Returns how many were new or different."""

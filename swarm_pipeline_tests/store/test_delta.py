@@ -2,10 +2,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.store import delta
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.migrations.format import FORMAT_VERSION
 from swarm_pipeline.store.table import DATE, NUMBER, TEXT, Table
@@ -26,6 +28,18 @@ def test_replacing_a_window_is_repeatable_and_touches_nothing_else(store):
     for _ in range(2):
         store.replace(VALUES, rows(2, [2, 3]), date(2024, 1, 2), date(2024, 1, 4), [date(2024, 1, 3)], ticker=["A"])
         assert values(store) == [1, 2, 1, 1, 9]
+
+
+def test_rows_that_shared_a_file_are_not_all_written_again_with_each_new_window(tmp_path, monkeypatch):
+    monkeypatch.setattr(delta, "LARGEST_BOOK_FILE", 2**16)
+    store, draw, tickers = Store(tmp_path, cited=False), np.random.default_rng(0), "ABCDEF"
+    store.replace(VALUES, pd.concat(rows(1, ticker=each) for each in tickers))
+    for ticker in tickers:
+        before = set(store.files(VALUES))
+        many = pd.DataFrame({"date": date(2024, 1, 1), "ticker": ticker, "value": draw.random(100_000)})
+        store.replace(VALUES, many, ticker=[ticker])
+    assert len(store.read(VALUES)) == 600_000
+    assert len(store.read_files(VALUES, sorted(set(store.files(VALUES)) - before), ["date"])) < 250_000
 
 
 def test_a_write_that_fails_changes_nothing(store):
