@@ -1,6 +1,7 @@
 """An analyst is weighted criteria over the market view. Its score, its reason and its evidence all come from them."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -127,12 +128,32 @@ class Scorecard:
 
     def _findings(self, view: MarketView, row: int, column: int) -> list[Finding]:
         """A finding for every criterion that applies to the cell. An unknown one has NaN for its value and score."""
-        rows = slice(row, row + 1)
-        applying = [each for each in self.criteria if self._applies(each, view, rows)[0, column]]
-        values = [each.feature.on(view, rows)[0, column : column + 1] for each in applying]
-        return [
-            Finding(each, value.item(), each.score(value).item()) for each, value in zip(applying, values, strict=True)
-        ]
+        last_days = view.shared(_last_days)  # reasons are mostly asked for a day at a time
+        if not ((day := last_days.get(self.name)) and day.analyst is self and day.row == row):
+            applies = [self._applies(each, view, slice(row, row + 1))[0] for each in self.criteria]
+            day = last_days[self.name] = _Day(self, row, applies, {})
+        findings = []
+        for place, each in enumerate(self.criteria):
+            if day.applies[place][column]:
+                if place not in day.figures:
+                    values = each.feature.on(view, slice(row, row + 1))[0]
+                    day.figures[place] = values, each.score(values)
+                values, scores = day.figures[place]
+                findings.append(Finding(each, values.item(column), scores.item(column)))
+        return findings
+
+
+class _Day(NamedTuple):
+    """One analyst's criteria on one row of a view, for every ticker."""
+
+    analyst: Scorecard
+    row: int
+    applies: list[Grid]
+    figures: dict[int, tuple[Grid, Grid]]  # by the criterion's place: its values and scores, once one is asked for
+
+
+def _last_days(_: MarketView) -> dict[str, _Day]:
+    return {}
 
 
 def _most_telling(findings: list[Finding]) -> list[Finding]:
