@@ -61,6 +61,8 @@ def _names_are_tickers(sheet: Sheet) -> bool:
 def _prices(sheet: Sheet) -> dict[str, pd.Series]:
     if missing := [name for name in PRICES if name not in sheet]:
         raise SwarmError(f"{sheet.file} has no column for {', '.join(missing)}. Bars need all four prices.")
+    if "open.1" in sheet and "close.1" in sheet:
+        raise SwarmError(f"{sheet.file} has tables side by side. Put each on a worksheet that is named for its ticker.")
     _move_remarks(sheet)
     # A column with nothing in it does not say that nothing happened.
     optional = [name for name in OPTIONAL if name in sheet and sheet.rows[name].count()]
@@ -108,9 +110,10 @@ def _actions(sheet: Sheet) -> dict[str, pd.Series]:
 
 
 def _ratios(sheet: Sheet, column: str) -> pd.Series:
-    """A column of split ratios as numbers. They may be written `4:1`, `4/1` or `4-for-1`."""
+    """A column of split ratios as numbers. They may be written `4:1`, `4/1` or `4-for-1`, or as Excel's `04:01:00`."""
     if sheet.rows[column].dtype != "str" or not sheet.text(column).str.contains("[:/]|for").any():
         return sheet.numbers(column)
-    terms = sheet.text(column).str.extract(r"^(\d+(?:\.\d+)?)[ -]*(?::|/|for)[ -]*(\d+(?:\.\d+)?)$").astype(float)
+    terms = sheet.text(column).str.extract(r"^(\d+(?:\.\d+)?)[ -]*(?::|/|for)[ -]*(\d+(?:\.\d+)?)(?::00)?$")
+    terms = terms.astype(float)
     sheet.rows[column] = sheet.rows[column].mask(terms[0].notna())
     return sheet.numbers(column).fillna(terms[0] / terms[1])

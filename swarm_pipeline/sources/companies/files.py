@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from swarm_pipeline.core.errors import SwarmError
@@ -37,6 +38,8 @@ _COLUMNS = {
 }
 _LAYOUTS = (("ticker",), ("date", "add", "remove"))
 _HEADINGS_IN_CAPITALS = {"TICKER", "SYMBOL", "STOCK", "INSTRUMENT", "CODE", "NAME", "DATE", "SECTOR", "CIK"}
+_CIK = r"""^(?:="|'|CIK ?)?\+?([0-9]+|[0-9]{1,3}(?:[,.'’ ][0-9]{3})+)(?:[.,]00?)?"?$"""
+_EXPONENT = r"[1-9]\.?[0-9]*[eE]\+[0-9][0-9]"
 _FACTS = ("name", "sector", "industry", "cik", "kind")
 _KINDS = {"etf": "fund", "etn": "fund", "fund": "fund", "mutualfund": "fund", "leveraged_fund": "leveraged_fund"}
 
@@ -83,17 +86,26 @@ def _read(file: File, options: ImportOptions) -> Sheet:
 
 
 def _companies(sheet: Sheet) -> pd.DataFrame:
-    rows = pd.DataFrame(
-        {"ticker": with_share_classes(sheet.tickers(), sheet.text("name")), "cik": sheet.numbers("cik")}
-    )
+    rows = pd.DataFrame({"ticker": with_share_classes(sheet.tickers(), sheet.text("name")), "cik": _ciks(sheet)})
     for name in ("name", "sector", "industry"):
         rows[name] = sheet.words(name).str.replace("[\\s\u00a0]+", " ", regex=True)
     rows["kind"] = sheet.text("kind").str.lower().map(_KINDS).astype("str")
-    sheet.complain(rows.cik.notna() & ~(rows.cik.between(1, 1e10) & (rows.cik % 1 == 0)), "cik is not an SEC number")
     if "start" not in sheet or "end" not in sheet:
         disputed = rows.sector.map(canonical_sector, na_action="ignore").groupby(rows.ticker).transform("nunique") > 1
         sheet.complain(disputed, "another row gives this ticker another sector")
     return rows.assign(complaint=sheet.complaints)
+
+
+def _ciks(sheet: Sheet) -> pd.Series:
+    """A CIK is a whole number, so any mark between its digits groups them. One like `1.07E+06` has lost some."""
+    cells = sheet.words("cik").str.normalize("NFKC")
+    parts = cells.str.extract(_CIK)
+    in_full = cells.where(cells.str.fullmatch(_EXPONENT)).astype(float)
+    in_full = in_full.where(cells.str.count(r"\d") - 2 > np.log10(in_full))
+    ciks = parts[0].str.replace(r"\D", "", regex=True).astype(float).fillna(in_full)
+    ciks = ciks.where(ciks.between(1, 1e10) & (ciks % 1 == 0))
+    sheet.complain(cells.notna() & ciks.isna(), "cik '" + cells.str[:40] + "' is not an SEC number")
+    return ciks
 
 
 def _spells(sheet: Sheet) -> pd.DataFrame:

@@ -24,7 +24,7 @@ def stocks_only(sheet: Sheet) -> Sheet:
     other |= symbols.str.fullmatch(_MONEY_FUND) | (sheet.text("testissue") == "Y")
     # In a broker's list of positions, the type may be that of the account: cash or margin.
     kinds = sheet.text("kind")
-    of_account = kinds.count() * 2 > len(kinds) and kinds.dropna().str.fullmatch("(?i)cash|margin|short").all()
+    of_account = kinds.count() * 2 > symbols.count() and kinds.dropna().str.fullmatch("(?i)cash|margin|short").all()
     for column in ("asset_class",) if of_account else ("asset_class", "kind"):
         other |= sheet.text(column).str.contains(_NOT_SHARES) & ~sheet.text(column).str.contains(_SHARES)
     if other.any():

@@ -7,6 +7,7 @@ import pandas as pd
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.sources.files.finding import File
 from swarm_pipeline.sources.files.import_options import ImportOptions
+from swarm_pipeline.sources.files.reading import read_each
 from swarm_pipeline.sources.files.tabular import read_any_sheet
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.ingest import Ingested, ingest
@@ -28,10 +29,8 @@ _CALMEST_PERCENT = 0.05  # the typical daily move of any factor is several times
 
 
 def import_factors(store: Store, files: Sequence[File], options: ImportOptions) -> list[Ingested]:
-    frames = []
-    for file in files:
-        options.progress(f"Reading {file.path.name}")
-        frames.append(read_factors(file, options))
+    if not (frames := list(read_each(files, lambda file: read_factors(file, options), options))):
+        return []
     stored = ingest(store, FACTOR_RETURNS, pd.concat(frames, ignore_index=True))
     known = set(store.read(FACTOR_RETURNS, columns=["factor"]).factor.unique())
     if lacking := [name for name in (*FACTORS, BILL) if name not in known]:

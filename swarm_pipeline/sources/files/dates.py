@@ -87,6 +87,9 @@ def _counted(text: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Reads dates given as numbers: Unix times in seconds to nanoseconds, by their length, and Excel's day counts."""
     count = text.where(text.str.fullmatch(r"[0-9]+(?:\.[0-9]+)?(?:E\+?[0-9]{1,2})?")).astype(float)
     digits = count.map("{:.0f}".format).astype("str").str.len()
+    times = text[digits > 8]
+    if len(times) and times.str.fullmatch(r"\d(?:\.\d{1,5})?E\+\d\d").all():
+        raise SwarmError(f"{times.iloc[0]!r} is a time that a spreadsheet has rounded. Import the original file.")
     epochs = pd.to_datetime((count * digits.map(_MICROSECONDS_BY_DIGITS)).round(), unit="us", errors="coerce")
     epochs = epochs.mask(text.str.fullmatch(r"(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d"))  # 202401021530
     days = pd.to_datetime(count.where(digits == 5), unit="D", origin="1899-12-30").dt.round("s")
@@ -94,7 +97,9 @@ def _counted(text: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _written(text: pd.Series, day_first: bool | None) -> pd.Series:
-    text = text.str.replace(r"^(\d{8})\.0$", r"\1", regex=True).str.replace(r"^(\d{8})(\d{4,6})$", r"\1T\2", regex=True)
+    text = text.str.replace(r"^(19|20)[,. ](\d{3})[,. ](\d{3})$", r"\1\2\3", regex=True)  # formatted as a number
+    text = text.str.replace(r"^(\d{8})\.0$|^(\d)\.(\d{7})E\+0?7$", r"\1\2\3", regex=True)
+    text = text.str.replace(r"^(\d{8})(\d{4,6})$", r"\1T\2", regex=True)
     text = text.str.replace(f"^(?:{_QUARTER})$", _first_day_of_quarter, regex=True)
     text = _year_first(text, day_first).fillna(text)
     # A zone that is left by now is one that is not known here, and its time must not be taken for a local one.
@@ -111,6 +116,10 @@ def _first_day_of_quarter(found: re.Match[str]) -> str:
 def _year_first(text: pd.Series, day_first: bool | None) -> pd.Series:
     parts = text.str.extract(_YEAR_LAST)
     first, second, year = (parts[name].astype(float) for name in ("first", "second", "year"))
+    if first.notna().any():
+        _require_unswapped(text, parts)
+    if day_first is None and year.nunique() > 1 and {first.max(), second.max()} == {1, 12}:
+        day_first = first.max() == 1  # monthly figures are dated on the first
     if day_first is None:
         day_first = bool((first > 12).any())
         unclear = text[first.notna() & (first != second)]
@@ -122,6 +131,19 @@ def _year_first(text: pd.Series, day_first: bool | None) -> pd.Series:
     day, month = (parts["first"], parts["second"]) if day_first else (parts["second"], parts["first"])
     years = (year + century).map("{:.0f}".format).astype("str")
     return years + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts.clock.fillna("")
+
+
+def _require_unswapped(text: pd.Series, year_last: pd.DataFrame) -> None:
+    """Excel in another country makes a date of 03/04 with day and month swapped, and leaves 03/13 as text."""
+    iso = text.str.extract(r"^(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)").dropna().astype(int)
+    left = year_last[["first", "second"]].dropna().astype(int).max(axis="columns")
+    if len(iso) < 3 or (iso.day > 12).any() or (left <= 12).any():
+        return
+    if iso.day.diff().eq(0).sum() > iso.month.diff().eq(0).sum():
+        raise SwarmError(
+            f"A spreadsheet seems to have swapped day and month in dates such as {text[iso.index[0]]!r}, and left "
+            f"{text[left.index[0]]!r} as text. Import the original file."
+        )
 
 
 def _within_reason(stamps: pd.Series) -> pd.Series:

@@ -18,7 +18,9 @@ from swarm_pipeline.core.text import to_text
 SIZE_LIMIT = 10**9  # bytes in one file or tar archive, once unpacked
 
 _DENSEST_GZIP = 1032  # bytes out for each byte in
-_DATA = re.compile(r"\.(csv|tsv|txt|parquet|pq|json|jsonl|ndjson|xls[xm]?|xml|rss|atom|html?)(\.gz)?$", re.I)
+_DATA = re.compile(
+    r"\.(csv|tsv|txt|parquet|pq|json|jsonl|ndjson|xls[xmb]?|ods|numbers|xml|rss|atom|html?)(\.gz)?$", re.I
+)
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
 _PAPERWORK = re.compile(r"(licen[cs]e|readme|copying|notice|manifest|changelog)\b", re.I)
 _HIDDEN = (".", "~$", "__MACOSX")

@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, islice
 from typing import Any
@@ -22,14 +22,17 @@ from swarm_pipeline.core.symbols import TICKER_PATTERN
 from swarm_pipeline.sources.bars.yahoo_chart import chart_table
 from swarm_pipeline.sources.files.finding import File, check_size
 from swarm_pipeline.sources.files.ticker_names import as_ticker
+from swarm_pipeline.sources.files.workbooks import worksheets
 
 TOP_ROWS = 60  # how far down a header may be
 MOST_COLUMNS = 20_000  # six for each of over 3,000 tickers, side by side
 OVERFLOW = -1  # labels the cells of rows that are wider than their header
 
 _PARQUET, _EXCEL, _JSON = (".parquet", ".pq"), (".xlsx", ".xlsm"), (".json", ".jsonl", ".ndjson")
-NOT_DELIMITED = (*_PARQUET, *_EXCEL, *_JSON, ".xls")
+_OTHER_SPREADSHEETS = {".xls": "Excel's old", ".xlsb": "Excel's binary", ".ods": "OpenDocument", ".numbers": "Numbers"}
+NOT_DELIMITED = (*_PARQUET, *_EXCEL, *_JSON, *_OTHER_SPREADSHEETS)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_WRAPPED = re.compile(r'^(?:"(?P<quoted>(?:[^"\n]++|"")*+)";*|(?P<padded>[^";\n]*+);+)(?=\r?$)', re.M)
 _MOST_NAMED_PARTS = 200  # a JSON object with more keys holds records, not parts to look inside
 _SYMBOL_KEY = re.compile(r"(\d\. )?(symbol|ticker)", re.I)
 _DAMAGE = (ValueError, LookupError, TypeError, OSError, SyntaxError, RecursionError, csv.Error, zipfile.BadZipFile)
@@ -49,17 +52,26 @@ def candidates(file: File, encoding: str) -> Iterator[Cells]:
         if file.suffix in _PARQUET:
             yield _from_frame(file, _parquet(file, file.read()))
         elif file.suffix in _EXCEL:
-            yield from _worksheets(file, file.read())
-        elif file.suffix == ".xls":
-            raise SwarmError(f"{file} is in Excel's old format. Save it as .xlsx or CSV.")
+            yield from _worksheets(file)
+        elif file.suffix in _OTHER_SPREADSHEETS:
+            raise SwarmError(f"{file} is in {_OTHER_SPREADSHEETS[file.suffix]} format. Save it as .xlsx or CSV.")
         elif file.suffix in _JSON:
             yield from (_from_frame(file, table) for table in _json_tables(file, _json(file.text(encoding))))
         else:
-            yield from _delimited(file, file.text(encoding))
+            yield from _delimited(file, _unwrapped(file.text(encoding)))
     except json.JSONDecodeError as error:
         raise SwarmError(f"{file} is not valid JSON ({error}). Correct it there, or export it again.") from None
     except _DAMAGE as error:
-        raise SwarmError(f"{file} is damaged or is not what its name says ({error}). Export it again.") from None
+        remedy = "Export it again" + ", without a password" * (file.suffix in _EXCEL)
+        raise SwarmError(f"{file} is damaged or is not what its name says ({error}). {remedy}.") from None
+
+
+def _unwrapped(text: str) -> str:
+    """A CSV as it was before a spreadsheet took each line for one cell, and saved that in quotes or with padding."""
+    lines = (line[0].strip() for line in islice(_LINE.finditer(text), TOP_ROWS))
+    if not all(_WRAPPED.fullmatch(line) and "," in line for line in lines if line.strip(";")):
+        return text
+    return _WRAPPED.sub(lambda line: (line["padded"] or line["quoted"] or "").replace('""', '"'), text)
 
 
 def _delimited(file: File, text: str) -> Iterator[Cells]:
@@ -125,13 +137,12 @@ def _parquet(file: File, content: bytes) -> pd.DataFrame:
     return frame if isinstance(frame.index, pd.RangeIndex) else frame.reset_index()
 
 
-def _worksheets(file: File, content: bytes) -> Iterator[Cells]:
-    check_size(file.path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()))
-    sheets = pd.read_excel(io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="openpyxl")
-    for name, cells in sheets.items():
-        # An error such as #DIV/0! comes back as NaN, and a date as a midnight, which would pass for a time of day.
-        text = cells.astype("str").fillna("").replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1", regex=True)
-        yield Cells(text.head(_rows_to_search(text.shape[1])).to_numpy().tolist(), partial(_after, text), name=name)
+def _worksheets(file: File) -> Iterator[Cells]:
+    for name, cells in worksheets(file).items():
+        yield Cells(cells.head(_rows_to_search(cells.shape[1])).to_numpy().tolist(), partial(_after, cells), name=name)
+        # Excel opens a CSV into one column if it expects another separator.
+        if cells.shape[1] == 1 and cells[0].str.contains("[,;]").all():
+            yield replace(next(_delimited(file, "\n".join(cells[0]))), name=name)
 
 
 def _after(rows: pd.DataFrame, header: int) -> pd.DataFrame:
@@ -145,6 +156,7 @@ def _from_frame(file: File, frame: pd.DataFrame) -> Cells:
 
 
 def _json(text: str) -> Any:
+    text = text if "\n" in text else text.replace("\r", "\n")
     one_a_line = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
     return [json.loads(line) for line in text.split("\n") if line.strip()] if one_a_line else json.loads(text)
 

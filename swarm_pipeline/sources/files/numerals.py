@@ -27,7 +27,8 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
 
 def parse_numbers(cells: pd.Series, mark: str) -> pd.Series:
     """Floats, with NaN for what is not a number. A percent sign is dropped: `4.5%` is 4.5."""
-    text = cells.str.normalize("NFKC").str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
+    text = cells.str.normalize("NFKC").str.replace(r"^\$ *-$", "0", regex=True)  # a spreadsheet's accounting format
+    text = text.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
     text = text.str.replace(r"^\((.+)\)$", r"-\1", regex=True).str.replace(r"^(.+)-$", r"-\1", regex=True)
     text = text.str.replace("[Bb]n$", "B", regex=True)
     multiple = text.str[-1:].map(_MULTIPLES)

@@ -65,6 +65,8 @@ def read_any_sheet(file: File, wanted: Synonyms, layouts: Sequence[Collection[st
     cells, (rows, at, _) = tables[0]
     if len(tables) > 1:
         rows = _joined(file, {str(each.name): found.rows for each, found in tables}, "ticker" in wanted)
+    elif "ticker" in wanted and "ticker" not in rows and not options.ticker:
+        _require_one_owner(file, cells.name or "")
     title = [(cells.separator or ",").join(row) for row in cells.top[:at] if any(row)]
     headings: dict[str, str] = {}
     for each, found in tables:
@@ -120,6 +122,12 @@ def _joined(file: File, worksheets: dict[str, pd.DataFrame], by_ticker: bool) ->
     if unclear := [name for name, ticker in owners.items() if not ticker]:
         raise SwarmError(f"{file} has a worksheet, {unclear[0]!r}, whose name may not be a ticker. Rename it.")
     return pd.concat(rows.assign(ticker=owners[name]) if name in owners else rows for name, rows in worksheets.items())
+
+
+def _require_one_owner(file: File, worksheet: str) -> None:
+    named = ticker_in_name(worksheet) if len(worksheet) > 1 and worksheet.isupper() else None
+    if named and ticker_in_name(file.stem) not in (named, None):
+        raise SwarmError(f"{file} and its worksheet {worksheet!r} are named for different tickers. Give --ticker.")
 
 
 def _is_title(cells: Cells, at: int) -> bool:

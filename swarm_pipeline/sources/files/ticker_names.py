@@ -12,6 +12,8 @@ _SHARE_CLASSES = (
 )
 _RUN_TOGETHER = {ticker.replace("-", ""): ticker for ticker in _SHARE_CLASSES.split()}
 
+# Text that is kept from Excel's conversions, Excel's own name for a stock, and Reuters' code with its exchange.
+_WRAPPED = re.compile(r'^(?:="(.*)"|.*\((X[A-Z]{3}:[\w.]+)\)|([A-Z]+)\.(?:OQ|[ONK]))$')
 _STOOQ_NAME = re.compile(r"([a-z]+(?:[-_][a-z]{1,2})?)(?:\.us|_us_d)")
 _QUANDL_PREFIX = re.compile(r"^(WIKI|EOD)[-_](?=[A-Z])")
 _DATE_OR_COUNTRY = re.compile(r"-?\d{4}-\d\d(-\d\d)?-?|[_.]us(_d)?(?![a-z])|\.US$")
@@ -31,8 +33,9 @@ _IN_LOWER_CASE = re.compile(r"[a-z]{1,4}([-.][a-z]{1,2})?|googl|cmcsa")  # any l
 
 
 def as_ticker(symbol: str) -> str | None:
-    """The store's spelling of `brk.b`, `BRKB`, `AAPL.US`, `AAPL UW` or `NASDAQ:AAPL`; None for what is not a ticker."""
-    bare = re.sub(r"^\w+:\s*|\.(us)?$| U[SNWQRPA]( Equity)?$", "", normalize("NFKC", symbol).strip(), flags=re.I)
+    """The store's spelling of `brk.b`, `BRKB`, `AAPL.O`, `AAPL UW` or `NASDAQ:AAPL`; None for what is not a ticker."""
+    inner = _WRAPPED.sub(r"\1\2\3", normalize("NFKC", symbol).strip())
+    bare = re.sub(r"^\w+:\s*|\.(us)?$| U[SNWQRPA]( Equity)?$", "", inner, flags=re.I)
     ticker = canonical(re.sub(r" (?=\w$)", ".", bare))
     return _RUN_TOGETHER.get(ticker, ticker) if re.fullmatch(TICKER_PATTERN, ticker) and ticker.count("-") < 3 else None
 

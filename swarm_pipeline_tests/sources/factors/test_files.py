@@ -51,3 +51,9 @@ def test_the_published_files_are_read_whole(real_data, store, swarm):
     assert "kept out" not in swarm("import", "factors", real_data / "factors")
     last = store.read(FACTOR_RETURNS, date(2026, 1, 30)).set_index("factor").value
     assert last[["market", "profitability", "momentum"]].tolist() == pytest.approx([-0.0055, 0.0166, -0.0117])
+
+
+def test_a_refused_file_does_not_cost_the_other(store, swarm, tmp_path):
+    files = saved(tmp_path, "a", "nothing"), saved(tmp_path, FIVE, published(FIVE, percents()))
+    assert "The rest was stored" in swarm("import", "factors", *files, status=1)
+    assert len(stored(store)) == len(percents())

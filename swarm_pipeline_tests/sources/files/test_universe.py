@@ -114,3 +114,20 @@ def test_a_ticker_that_could_be_a_heading_stays_in_a_bare_list(store, load):
 def test_lists_of_brokers_exchanges_and_funds_give_their_stocks_alone(store, load, text):
     load(text)
     assert store.read(COMPANIES).ticker.tolist() == ["ACM"]
+
+
+@pytest.mark.parametrize("cik", ["320,193", "320.193", "320 193", "320193.0", "CIK0000320193", "3.20193E+05"])
+def test_a_cik_is_a_whole_number_whatever_the_decimal_mark(store, load, cik):
+    load(f"Symbol;CIK;Weight\nAAA;{cik};1,5\n")
+    assert list(store.read(COMPANIES).cik) == [320193]
+
+
+def test_a_cik_that_a_spreadsheet_has_rounded_is_kept_out(load):
+    (result,) = load("Symbol,CIK\nAAA,1.07E+06\n")
+    assert list(result.rejected.reason) == ["cik '1.07E+06' is not an SEC number"]
+
+
+def test_small_print_does_not_make_a_cash_accounts_shares_pass_for_cash(store, load):
+    small_print = '"The data in this spreadsheet is provided solely for your use"\n'
+    load("Account,Symbol,Type\nZ1,AAPL,Cash\n" + small_print * 3)
+    assert list(store.read(COMPANIES).ticker) == ["AAPL"]
