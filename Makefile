@@ -18,7 +18,7 @@ demo: install
 	$(BIN)/swarm demo
 
 test: install
-	$(BIN)/pytest -n auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ from swarm_pipeline.cli import main
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.garbage import collect_rarely
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.processes import cores
 from swarm_pipeline.core.settings.environment import Environment
 from swarm_pipeline.sources.generator import generate
 from swarm_pipeline.store.delta import Store
@@ -25,6 +26,22 @@ pytest_plugins = ["swarm_pipeline_tests.browser"]
 for name in [*Environment.model_fields, "swarm_home", "dagster_home"]:
     os.environ.pop(name.upper(), None)
 os.environ["SWARM_OFFLINE"] = "1"
+
+# These take the longest, and would otherwise leave one worker busy after the others had finished.
+RUN_FIRST = ("defs/test_ui.py", "test_docs.py", "defs/test_trading.py", "defs/test_graph.py", "live/", "report/")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since some tests spend their time waiting for Dagster's daemon."""
+    return min(cores() + 1, 8)
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        path = item.nodeid.removeprefix("swarm_pipeline_tests/")
+        return next((number for number, start in enumerate(RUN_FIRST) if path.startswith(start)), len(RUN_FIRST))
+
+    items.sort(key=place)
 
 
 @pytest.fixture

@@ -46,7 +46,8 @@ from swarm_pipeline_tests.stand_ins.sec_documents import companyfacts
 from swarm_pipeline_tests.stand_ins.yahoo import Yahoo
 
 TICKERS = ("AAPL", "MSFT", "NVDA")
-TODAY, NOW = date(2025, 1, 2), "2025-01-02 10:00"  # the generated market's next day
+TODAY = date(2025, 1, 2)  # the generated market's next day
+NOW = f"{TODAY} 10:00:10"  # the last bar has settled, which day mode would wait for
 ROSTER = 'analysts = ["technical", "fundamentals"]\n'  # keeps runs short
 MANUAL = "\n".join(map(text_of, PAGES))
 

@@ -33,6 +33,7 @@ COMPANIES_PER_SAVE = 25  # so that an interrupted first fetch keeps most of its 
 _progress = logging.getLogger(__name__)
 _PROVIDER = "edgar"
 _FUNDS = ("fund", "leveraged_fund")
+_NEWER = {"intangibles": "total_assets", "split_factor": "comparable_shares"}  # each is known wherever the other is
 _TABLES = (FUNDAMENTALS, FILINGS, INSIDER_TRADES, FILING_SECTIONS, FILING_PASSAGES)
 _TABLE_OF_FORM = {"4": INSIDER_TRADES, "8-K": FILING_PASSAGES, "10-Q": FILING_SECTIONS, "10-K": FILING_SECTIONS}
 
@@ -112,8 +113,10 @@ class _Batch:
             for table in (FUNDAMENTALS, INSIDER_TRADES, FILING_SECTIONS, FILING_PASSAGES)
         }
         # Rows that an earlier release stored lack the newer columns, so they are fetched again.
-        accounts = need.store.read(FUNDAMENTALS, columns=["cik", "filed", "total_assets", "intangibles"], cik=gaps)
-        whole = accounts[accounts.total_assets.isna() | accounts.intangibles.notna()]
+        accounts = need.store.read(FUNDAMENTALS, columns=["cik", "filed", *_NEWER, *_NEWER.values()], cik=gaps)
+        whole = accounts[
+            (accounts[list(_NEWER)].notna().to_numpy() | accounts[list(_NEWER.values())].isna()).all(axis=1)
+        ]
         self._accounts_up_to = whole.groupby("cik").filed.max()
 
     def still_usable(self, cik: int, table: Table) -> bool:

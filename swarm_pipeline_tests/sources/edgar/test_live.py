@@ -158,6 +158,16 @@ def test_the_two_latest_releases_are_fetched_though_they_are_older_than_other_ev
     assert set(store.read(FILING_PASSAGES).accession) == set(latest)
 
 
+@pytest.mark.parametrize(("stored", "fetches"), [({}, 0), ({"total_assets": 9.0}, 1), ({"comparable_shares": 9.0}, 1)])
+def test_accounts_that_lack_a_newer_column_are_fetched_again(edgar, fetch, store, set_clock, stored, fetches):
+    edgar.file("ACME", "10-K", "2024-02-05")
+    fetch()
+    store.upsert(FUNDAMENTALS, store.read(FUNDAMENTALS).assign(**stored))
+    set_clock("2024-09-13 08:00")
+    fetch()
+    assert edgar.count("companyfacts") == fetches
+
+
 def test_a_home_from_before_passages_fetches_its_reports_again_but_no_form_4(edgar, fetch, store):
     annual = edgar.file("ACME", "10-K", "2024-02-05")
     edgar.file("ACME", "4", "2024-09-03")

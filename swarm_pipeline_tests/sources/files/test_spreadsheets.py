@@ -85,7 +85,9 @@ def test_dates_that_a_spreadsheet_has_spoilt_are_refused(dates, cause):
 
 
 def test_dates_in_mixed_spellings_or_formatted_as_numbers_are_read():
-    days = parse_days(cells("2024-03-07", "2024-03-08", "2024-03-11", "20,240,312", "03/13/2024", "2.0240314E+07", "1.7104752E+09"))
+    days = parse_days(
+        cells("2024-03-07", "2024-03-08", "2024-03-11", "20,240,312", "03/13/2024", "2.0240314E+07", "1.7104752E+09")
+    )
     assert list(days) == [datetime(2024, 3, day) for day in (7, 8, 11, 12, 13, 14, 15)]
 
 
