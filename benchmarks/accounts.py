@@ -1,21 +1,24 @@
 """How well the SEC's files are read: agreement with a vendor's statements, and what is known of small companies.
 
-    SWARM_REAL_DATA=<folder> python -m benchmarks.accounts [--misses]
+    SWARM_REAL_DATA=<folder> python -m benchmarks.accounts [--misses] [--beside SWARM]
 
 `--misses` lists each figure that differs from the vendor's, with the tags under which the filing itself gives ours.
+`--beside` only times the import, in turns with another release, given as the path of its `swarm` command.
 """
 
 import argparse
 import gzip
 import os
 import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
 import pandas as pd
 
-from benchmarks.measure import SWARM, measure
+from benchmarks.measure import SWARM, Cost, in_turns, measure
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
@@ -44,6 +47,15 @@ def imported(*folders: Path) -> pd.DataFrame:
         cost = measure(*SWARM, "import", "edgar", *folders, home=Path(home))
         print(f"import of {sum(len(list(each.iterdir())) for each in folders)} files: {cost}")
         return Store(Home.open(Path(home)).data).read(FUNDAMENTALS).sort_values("filed")
+
+
+def time_beside(other: Path, folders: Sequence[Path]) -> None:
+    def run(swarm: Sequence[object]) -> Cost:
+        with TemporaryDirectory() as home:
+            return measure(*swarm, "import", "edgar", *folders, home=Path(home))
+
+    ours, theirs = in_turns(3, partial(run, SWARM), partial(run, [other]))
+    print(f"This release: {ours}\nThe other:    {theirs}\n{theirs.wall / ours.wall:.2f} times as fast")
 
 
 def compared(vendor: pd.DataFrame, accounts: pd.DataFrame) -> pd.DataFrame:
@@ -78,11 +90,15 @@ def report(label: str, figures: pd.DataFrame) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--beside", type=Path, metavar="SWARM")
     arguments = parser.parse_args()
     if not (name := os.environ.get("SWARM_REAL_DATA")):
         sys.exit("Set SWARM_REAL_DATA to a folder that holds sp500, small_caps and edgar/companyfacts.")
     folder = Path(name).resolve()
     large = [folder / "sp500/companyfacts", folder / "edgar/companyfacts"]
+    if arguments.beside:
+        time_beside(arguments.beside, large)
+        return
     figures = compared(
         pd.read_csv(folder / "sp500/vendor_statements.csv", parse_dates=["period_end"]), imported(*large)
     )

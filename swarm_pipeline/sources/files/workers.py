@@ -21,6 +21,7 @@ Read = Callable[[File, ImportOptions], T]
 Outcome = tuple[Any, list[str]]  # what a file gave, or its refusal, and the notes that came up
 
 LEAST_BYTES = 2**24  # less is read before a worker has started
+LARGEST_FILE = 2**25  # bytes; each worker holds one whole, and several times over
 BYTES_A_TASK = 2**20
 BYTES_AHEAD = 2**26  # of the files that are read but not yet asked for, which bounds memory
 MOST_WORKERS = 4
@@ -28,8 +29,8 @@ MOST_WORKERS = 4
 
 def read_on_all_cores(files: Sequence[File], read: Read[T], options: ImportOptions) -> Iterator[T]:
     """As `read_each`, with the same results in the same order. `read` is a function at the top of its module."""
-    size = min(options.workers, MOST_WORKERS, len(files))
-    if size < 2 or sum(file.size for file in files) < LEAST_BYTES:
+    count, sizes = min(options.workers, MOST_WORKERS, len(files)), [file.size for file in files]
+    if count < 2 or sum(sizes) < LEAST_BYTES or max(sizes) > LARGEST_FILE:
         yield from read_each(files, lambda file: read(file, options), options)
         return
 
@@ -44,7 +45,7 @@ def read_on_all_cores(files: Sequence[File], read: Read[T], options: ImportOptio
 
     choices = replace(options, progress=_ignore, note=_ignore, refuse=stop)  # the caller's cannot be sent to a process
     try:
-        with process_pool(size, "spawn") as submit:
+        with process_pool(count, "spawn") as submit:
             outcomes = _outcomes(files, partial(_read_all, read, choices), submit)
             yield from read_each(files, take, options)
     except BrokenProcessPool:
@@ -58,7 +59,7 @@ def _outcomes(
     waiting: deque[tuple[Future[list[Outcome]], int]] = deque()
     for group in _groups(files):
         waiting.append((submit(partial(read_all, group)), sum(file.size for file in group)))
-        while sum(size for _, size in waiting) > BYTES_AHEAD and len(waiting) > 2:
+        while sum(size for _, size in waiting) > BYTES_AHEAD:
             load_checks()
             yield from waiting.popleft()[0].result()
     load_checks()
