@@ -1,11 +1,14 @@
-"""An account at one moment, as the daily step and the gate see it."""
+"""An account at one moment, as the daily step and the gate see it.
+
+A replay builds two accounts a day, so it and its positions are not frozen, which would make that ten times as slow.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 
-@dataclass(slots=True)  # not frozen, which would make each of a replay's many copies ten times as slow
+@dataclass(slots=True)
 class Position:
     ticker: str
     quantity: float  # negative when short; only the user's own positions hold fractions
@@ -29,7 +32,7 @@ class Pending:
     price: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Account:
     cash: float
     equity: float

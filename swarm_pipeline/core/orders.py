@@ -7,12 +7,14 @@ to make. They hold no cycles, so the garbage collector need not follow them.
 import math
 from datetime import date
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, final
 
 from msgspec import Struct
 
 
 class Action(StrEnum):
+    __slots__ = ("is_entry", "sign")  # quicker to read than an enum's own attributes
+
     BUY = "buy"
     SELL = "sell"
     SHORT = "short"
@@ -24,11 +26,14 @@ class Action(StrEnum):
 
     @staticmethod
     def entering(side: float) -> "Action":
-        return Action.BUY if side > 0 else Action.SHORT
+        return _BUY if side > 0 else _SHORT
 
     @staticmethod
     def reducing(side: float) -> "Action":
-        return Action.SELL if side > 0 else Action.COVER
+        return _SELL if side > 0 else _COVER
+
+
+_BUY, _SELL, _SHORT, _COVER = Action  # an enum is slow to look into
 
 
 class ProposedOrder(NamedTuple):
@@ -80,6 +85,7 @@ class Reduction(Struct, frozen=True, gc=False):
 Order = Entry | Reduction
 
 
+@final
 class Refusal(Struct, frozen=True, gc=False):
     ticker: str
     action: Action

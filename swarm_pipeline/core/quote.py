@@ -1,7 +1,6 @@
 """What the daily step and the gate need to know of the market at one moment."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol
 
@@ -56,17 +55,18 @@ class Market(Protocol):
         """Trading days until its next results, announced or expected; 0 on the day."""
 
 
-@dataclass(frozen=True)
-class Amended:
+class Amended(Struct, frozen=True):
     """A market with newer quotes, or another problem, laid over it. With none `under` it, it serves for reductions."""
 
     date: date
     problem: str | None
-    quotes: Mapping[str, Quote] = field(default_factory=dict)
+    quotes: Mapping[str, Quote] = {}
     under: Market | None = None
 
     def quote(self, ticker: str) -> Quote:
-        return self.quotes.get(ticker) or (self.under.quote(ticker) if self.under else Quote(ticker))
+        if ticker in self.quotes:
+            return self.quotes[ticker]
+        return self.under.quote(ticker) if self.under else Quote(ticker)
 
     def volatility(self, ticker: str) -> float | None:
         return self.under.volatility(ticker) if self.under else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -45,11 +46,10 @@ class MarketDays:
         self.as_traded = hindsight(view).as_traded  # read only on the rows of past bars
         self.true_range = view[prices.true_range] if with_atr else None
         self.members = view.shared(members_of)
-        self.sectors: list[str] = view.companies.sector.tolist()
-        self.companies: list[str | None] = [
-            f"CIK {cik:.0f}" if cik > 0 else None for cik in view.companies.cik.astype(float)
-        ]
-        self.leveraged: list[bool] = (view.companies.kind == "leveraged_fund").tolist()
+        companies = view.companies
+        ciks = [f"CIK {cik:.0f}" if cik > 0 else None for cik in companies.cik.astype(float)]
+        leveraged = (companies.kind == "leveraged_fund").tolist()
+        self.profiles: list[tuple[str, bool, str | None]] = list(zip(companies.sector, leveraged, ciks, strict=True))
         self.ticker_problems = health.TickerProblems(view)
         self.day_problems = health.day_problems(view)
 
@@ -61,6 +61,7 @@ class MarketDay:
     def __init__(self, days: MarketDays, row: int) -> None:
         self._days, self._row = days, row
         self._quotes: dict[str, Quote] = {}
+        self._figures: dict[Feature, Any] = {}
         self.date = days.dates[row]
         self._day_before = days.dates[row - 1]
         self.problem = days.day_problems.get(row)
@@ -70,9 +71,9 @@ class MarketDay:
         self._true_range = None if days.true_range is None else row_of(days.true_range, row)
 
     def quote(self, ticker: str) -> Quote:
-        if (quote := self._quotes.get(ticker)) is None:
-            quote = self._quotes[ticker] = self._look_up(ticker)
-        return quote
+        if ticker not in self._quotes:
+            self._quotes[ticker] = self._look_up(ticker)
+        return self._quotes[ticker]
 
     def volatility(self, ticker: str) -> float | None:
         return self._figure(prices.volatility, ticker)
@@ -87,8 +88,10 @@ class MarketDay:
         return np.where((recent == recent) & (columns >= 0), recent, 0)
 
     def _figure(self, feature: Feature, ticker: str) -> float | None:
+        if feature not in self._figures:
+            self._figures[feature] = self._days.view[feature][self._row].data
         column = self._days.columns.get(ticker)
-        value = np.nan if column is None else self._days.view[feature].item(self._row, column)
+        value = np.nan if column is None else self._figures[feature][column]
         return value if value == value else None
 
     def _look_up(self, ticker: str) -> Quote:
@@ -97,6 +100,7 @@ class MarketDay:
         if column is None:
             return Quote(ticker, sector=days.view.sector_of.get(ticker, UNKNOWN_SECTOR))
         price, age, volume = self._price[column], self._age[column], self._volume[column]
+        sector, leveraged, company = days.profiles[column]
         is_priced = price > 0.0
         fresh = is_priced and age == 1.0
         return Quote(
@@ -107,12 +111,12 @@ class MarketDay:
             days.spread_bp,
             volume if volume == volume else None,
             atr if self._true_range and (atr := price * self._true_range[column]) > 0 else None,
-            days.sectors[column],
-            days.leveraged[column],
+            sector,
+            leveraged,
             self._member[column],
             days.ticker_problems.on(row, ticker),
             not fresh or self._as_traded[column],
-            days.companies[column],
+            company,
         )
 
 

@@ -46,10 +46,7 @@ def replay_weights(home: Home, weights: pd.DataFrame, view: MarketView | None = 
         raise SwarmError(
             f"The weights have a row for {weights.index[days < 0][0]:%Y-%m-%d}, which is not a trading day."
         )
-    tickers, values = list(weights.columns), weights.to_numpy(float)
-    if np.isinf(values).any():
-        raise SwarmError("The weights hold an infinite value. Give shares of equity, such as 0.05.")
-    by_day = _opinions(days, tickers, values)
+    by_day = _opinions(days, list(weights.columns), weights.to_numpy(float))
 
     def adviser(day: int, _: Account) -> dict[str, Opinion]:
         return by_day.get(day, {})
@@ -70,8 +67,10 @@ def view_for(home: Home, weights: pd.DataFrame) -> MarketView:
 
 def _opinions(days: Grid, tickers: list[str], weights: Grid) -> dict[int, dict[str, Opinion]]:
     """Each day's weights as opinions, largest first."""
-    rows, columns = np.nonzero(weights == weights)
-    order = np.lexsort((-np.abs(given := weights[rows, columns]), rows))
+    rows, columns = np.divmod(np.flatnonzero(weights == weights), len(tickers))
+    if np.isinf(given := weights[rows, columns]).any():
+        raise SwarmError("The weights hold an infinite value. Give shares of equity, such as 0.05.")
+    order = np.lexsort((-np.abs(given), rows))
     opinion = cache(lambda weight: Opinion(weight, 1.0, (weight > 0) - (weight < 0), weight, "given weight"))
     by_day: dict[int, dict[str, Opinion]] = defaultdict(dict)
     for day, column, weight in zip(*(each[order].tolist() for each in (days[rows], columns, given)), strict=True):

@@ -9,26 +9,28 @@ class Exposure:
         self._market = market
         self._by_sector: dict[str, float] | None = None
         self.entries_today = account.entries_today
-        self.shares: dict[str, float] = {}
-        self.dollars: dict[str, float] = {}
+        shares: dict[str, float] = {}
+        dollars: dict[str, float] = {}
         for ticker, position in account.positions.items():
-            self.shares[ticker] = shares = position.quantity
-            self.dollars[ticker] = abs(shares * position.price)
-        self.closable = self.shares.copy()  # signed, like the shares
+            shares[ticker], dollars[ticker] = position.quantity, abs(position.quantity * position.price)
+        self.shares, self.dollars = shares, dollars
+        self.closable = shares.copy()  # signed, like the shares
         for order in account.pending:
             held = account.positions.get(order.ticker)
             if held and held.quantity * order.quantity < 0:
                 # It frees no room until it fills, but its shares cannot be sold a second time.
                 self.closable[order.ticker] += order.quantity
             else:
-                self._grow(order.ticker, order.quantity, order.price)
+                self.grow(market.quote(order.ticker), order.quantity, order.price)
 
     def in_sector(self, sector: str) -> float:
         if self._by_sector is None:
-            self._by_sector = {}
+            totals: dict[str, float] = {}
+            quote = self._market.quote
             for ticker, dollars in self.dollars.items():
-                its_own = self._market.quote(ticker).sector
-                self._by_sector[its_own] = self._by_sector.get(its_own, 0.0) + dollars
+                its_own = quote(ticker).sector
+                totals[its_own] = totals[its_own] + dollars if its_own in totals else dollars
+            self._by_sector = totals
         return self._by_sector.get(sector, 0.0)
 
     def in_company(self, quote: Quote, price: float) -> float:
@@ -40,9 +42,15 @@ class Exposure:
                 held += dollars
         return held
 
-    def enter(self, ticker: str, signed_shares: int, price: float) -> None:
-        self._grow(ticker, signed_shares, price)
-        self.entries_today += 1
+    def grow(self, quote: Quote, signed_shares: float, price: float) -> None:
+        ticker, dollars = quote.ticker, abs(signed_shares) * price
+        if ticker in self.shares:
+            self.shares[ticker] += signed_shares
+            self.dollars[ticker] += dollars
+        else:
+            self.shares[ticker], self.dollars[ticker] = signed_shares, dollars
+        if self._by_sector is not None:
+            self._by_sector[quote.sector] = self._by_sector.get(quote.sector, 0.0) + dollars
 
     def reduce(self, ticker: str, signed_shares: int) -> None:
         self.closable[ticker] += signed_shares
@@ -53,10 +61,3 @@ class Exposure:
         else:
             del self.shares[ticker], self.dollars[ticker]
         self._by_sector = None
-
-    def _grow(self, ticker: str, signed_shares: float, price: float) -> None:
-        self.shares[ticker] = self.shares.get(ticker, 0) + signed_shares
-        self.dollars[ticker] = self.dollars.get(ticker, 0) + (dollars := abs(signed_shares) * price)
-        if self._by_sector is not None:
-            sector = self._market.quote(ticker).sector
-            self._by_sector[sector] = self._by_sector.get(sector, 0.0) + dollars

@@ -29,7 +29,7 @@ class Gate:
     def check(self, ticker: str, action: Action, quantity: int, reason: str) -> Verdict:
         """Approve the order, trimmed if it is too large, or refuse it with every reason."""
         ruling = self.review(ticker, action, quantity, reason)
-        return ruling if isinstance(ruling, Refusal) else issue(ruling)
+        return ruling if type(ruling) is Refusal else issue(ruling)
 
     def review(self, ticker: str, action: Action, quantity: int, reason: str) -> Order | Refusal:
         """The same check with no approval, so that no broker takes its order: for a rehearsal, or a second look."""
@@ -78,7 +78,7 @@ class Gate:
         account, limits, exposure = self._account, self._limits, self._exposure
         quote, sign = self._market.quote(ticker), action.sign
         objections = self._account_objections | rules.ticker_objections(quote, action, limits)
-        if exposure.shares.get(ticker, 0) * sign < 0:
+        if ticker in exposure.shares and exposure.shares[ticker] * sign < 0:
             objections["opposite_side"] = "the opposite position has to be closed first"
         objections |= rules.book_objections(ticker, exposure, limits)
         objections |= self._timing_objections(quote)
@@ -107,7 +107,8 @@ class Gate:
         if binding:
             reason += f"; trimmed from {quantity} by {' and '.join(binding)}"
             quantity = int(min(binding.values()) / cost)
-        exposure.enter(ticker, sign * quantity, cost)
+        exposure.grow(quote, sign * quantity, cost)
+        exposure.entries_today += 1
         stop, target = exits
         return Entry(ticker, action, quantity, price, quote.priced_on, stop, target, reason, quote.limit)
 

@@ -90,13 +90,13 @@ def resting_tickers(market: Market, account: Account, limits: Limits) -> Resting
 def timing_objections(quote: Quote, market: Market, resting: Resting, limits: Limits) -> Objections:
     """A company's classes of shares rest together, or one would be bought the day after the other's stop."""
     found, ticker = {}, quote.ticker
-    if same := resting.get(quote.issuer):
+    if resting and (same := resting.get(quote.issuer)):
         last = max(same, key=lambda each: (same[each], each == ticker))
         who, until = "it" if last == ticker else last, calendar.shift(same[last], limits.rest_days)
         whole = "" if last == ticker else "the company "
         found["resting"] = f"{who} left by its stop or target on {same[last]}, and {whole}rests through {until}"
-    due = market.days_to_earnings(ticker) if limits.earnings_days else None
-    if due is not None and due <= limits.earnings_days:
+    within = limits.earnings_days
+    if within and (due := market.days_to_earnings(ticker)) is not None and due <= within:
         when = f"in {due:.0f} trading day{'s' * (due > 1)}" if due else "now"
         found["earnings"] = f"its results are due {when}, and a stop is no protection against a gap"
     return found
@@ -117,7 +117,7 @@ def caps(quote: Quote, price: float, account: Account, exposure: Exposure, limit
     room = {
         "position": limits.max_position * equity - exposure.in_company(quote, price),
         "sector": limits.max_sector * equity - exposure.in_sector(quote.sector),
-        "cash_reserve": (1 - limits.cash_reserve) * equity - sum(exposure.dollars.values()),
+        "cash_reserve": (1.0 - limits.cash_reserve) * equity - sum(exposure.dollars.values()),
     }
     if volume is not None and volume >= 0.0:
         room["volume"] = limits.max_volume_share * volume * price

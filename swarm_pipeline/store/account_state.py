@@ -1,5 +1,6 @@
 """What is remembered of a trading account between runs."""
 
+from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal, TypeVar
@@ -99,7 +100,8 @@ class Unmatched(BaseModel):
     since: datetime | None = None
 
 
-class Baselines(BaseModel):
+@dataclass(slots=True)  # a replay reads them several times a day, which a model makes slow
+class Baselines:
     """The equity from which losses are measured. Money paid in or out moves them all."""
 
     day: date

@@ -116,8 +116,10 @@ class Table:
 
     def frame_of_cells(self, cells: list[Any]) -> pd.DataFrame:
         """The same from one flat list, row after row, which spares a long loop an object for each row."""
-        kinds = [kind if kind in (DATE, TEXT, NUMBER) else None for kind in self.columns.values()]  # others are cast
-        arrays = [pa.array(cells[place :: len(kinds)], kind, from_pandas=True) for place, kind in enumerate(kinds)]
+        arrays = []
+        for place, kind in enumerate(self.columns.values()):
+            column = cells[place :: len(self.columns)]
+            arrays.append(pa.array(column, kind) if kind in (DATE, TEXT, NUMBER) else pa.array(column))  # then cast
         return to_frame(pa.table(arrays, list(self.columns)).cast(self.schema, safe=False))
 
     def conform(self, rows: pd.DataFrame) -> pd.DataFrame:

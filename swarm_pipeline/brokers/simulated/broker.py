@@ -35,6 +35,7 @@ class SimulatedBroker(SimulatedAccount):
         self._tape, self._rests_after = tape, settings.profile.rests_after
         self._columns = {ticker: column for column, ticker in enumerate(tape.tickers)}
         self._has_action = ((tape.split != 1) | (tape.spinoff != 1)).any(axis=1).tolist()
+        self._has_dividend = (tape.dividend != 0).any(axis=1).tolist()
         self.next_targets: dict[str, float] = {}  # to move once the next bar has opened, as at a broker
 
     def tighten_stop(self, ticker: str, stop: float) -> None:
@@ -45,7 +46,7 @@ class SimulatedBroker(SimulatedAccount):
         """Has each stop follow the last close. `limits_of` gives a ticker's own limits."""
         for ticker, held in self.ledger.holdings.items():
             limits = limits_of(ticker) if limits_of else self.limits
-            if stop := trailed_stop(held.side, held.stop, market.quote(ticker), limits):
+            if stop := trailed_stop(1 if held.quantity > 0 else -1, held.stop, market.quote(ticker), limits):
                 held.stop = stop
 
     def apply_actions(self, row: int) -> None:
@@ -60,9 +61,9 @@ class SimulatedBroker(SimulatedAccount):
     def pay_carry(self, row: int) -> None:
         """Dividends and borrow fall on what was held overnight."""
         nights = (self.day - self.last_finished).days if self.last_finished else 0
-        dividends, columns = row_of(self._tape.dividend, row), self._columns
+        dividends = row_of(self._tape.dividend, row) if self._has_dividend[row] else None
         for ticker, held in self.ledger.holdings.items():
-            if dividend := dividends[columns[ticker]]:
+            if dividends and (dividend := dividends[self._columns[ticker]]):
                 self.ledger.pay(self.day, ticker, "dividend", held.quantity * dividend)
             if held.quantity < 0:
                 rate = self.ledger.costs.borrow_rate * nights / 360
@@ -72,7 +73,7 @@ class SimulatedBroker(SimulatedAccount):
         """Plays one bar. Waiting orders fill at its open or lapse. `market` is what they were decided on."""
         orders, self.queue = self.queue, []
         tape = self._tape
-        opens, highs, lows, closes = [row_of(grid, row) for grid in (tape.open, tape.high, tape.low, tape.close)]
+        opens, highs, lows = row_of(tape.open, row), row_of(tape.high, row), row_of(tape.low, row)
         self._open_holdings(opens)
         self._enforce_loss_limits(opens)
         entries = []
@@ -87,7 +88,7 @@ class SimulatedBroker(SimulatedAccount):
             self._enter(entries, market)
         self._mark_at_worst(highs, lows)
         self._enforce_loss_limits(opens)
-        self._finish_bar(highs, lows, closes, market_traded)
+        self._finish_bar(highs, lows, row_of(tape.close, row), market_traded)
 
     def _open_holdings(self, opens: Prices) -> None:
         for ticker, held in list(self.ledger.holdings.items()):

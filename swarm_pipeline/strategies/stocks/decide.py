@@ -84,7 +84,7 @@ def decide(today: Today, account: Account, limits: Limits, propose: Proposer = t
             break
         gate = gate or Gate(today.market, account, limits)  # most days have no order
         verdict = gate.check(ticker, action, quantity, reason)
-        if isinstance(verdict, Refusal):
+        if type(verdict) is Refusal:
             decision.refusals.append(verdict)
             turned_away += not ACCOUNT_WIDE.isdisjoint(verdict.reasons)
         else:
