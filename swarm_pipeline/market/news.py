@@ -94,9 +94,12 @@ def days_to_earnings(view: MarketView) -> Grid:
         return UNKNOWN
     days = np.full(view.shape, np.nan, np.float32)
     dates = announced.earnings_date.to_numpy("datetime64[D]")
-    for row, column, day in zip(announced.row, announced.column, dates, strict=True):
-        ahead = slice(max(row, 0), view.days.searchsorted(day, side="right"))
-        days[ahead, column] = np.fmin(days[ahead, column], (day - view.days[ahead]).astype(float))
+    first = announced.row.clip(lower=0).to_numpy()
+    lengths = np.maximum(view.days.searchsorted(dates, side="right") - first, 0)
+    # One entry for each announcement and each day on which it lies ahead.
+    which = np.arange(len(dates)).repeat(lengths)
+    rows = np.arange(len(which)) + (first - lengths.cumsum() + lengths)[which]
+    np.fmin.at(days, (rows, announced.column.to_numpy()[which]), (dates[which] - view.days[rows]).astype(np.float32))
     return days
 
 

@@ -3,7 +3,7 @@
 The weights are learned from every ticker's calls, so all parts are scored before any part's votes are counted.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any, TypeVar
@@ -85,9 +85,8 @@ class WideVote:
         learned = learn(view, self._roster, reduce(Totals.plus, in_threads(self._totals, numbers)), self._settings)
 
         def count_part(number: int) -> Consensus:
-            signals = [self._shelved(analyst, number, self._window) for analyst in self._roster]
             fresh = view.shelf.get(has_fresh_price, number)[view.window]
-            return count(view, self._roster, signals, learned.weight, learned.voice, fresh, self._settings)
+            return count(view, self._roster, self._said(number), learned.weight, learned.voice, fresh, self._settings)
 
         parts = list(in_threads(count_part, numbers))
         return self._joined(parts, _CONSENSUS_GRIDS)
@@ -97,6 +96,14 @@ class WideVote:
         for analyst in self._roster:
             parts = [self._shelved(analyst, number, self._window) for number in range(len(self._view.parts))]
             yield self._joined(parts, _SIGNAL_GRIDS)
+
+    def by_part(self) -> Iterator[tuple[Grid, Iterable[Signals]]]:
+        """Each part's columns, with the roster's signals for them. That spares putting them together."""
+        for number, columns in enumerate(self._view.parts):
+            yield columns, self._said(number)
+
+    def _said(self, number: int) -> list[Signals]:
+        return [self._shelved(analyst, number, self._window) for analyst in self._roster]
 
     def _joined(self, parts: Sequence[T], names: Sequence[str]) -> T:
         joined = in_threads(self._view.shelf.joined, [[getattr(part, name) for part in parts] for name in names])

@@ -6,8 +6,9 @@ from threading import Lock
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from swarm_pipeline.store.delta import Store, matching
+from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.table import Table
 
 
@@ -36,5 +37,7 @@ class PrefetchedStore(Store):
         with self._reading:
             if key not in self._kept:
                 self._kept[key] = super().read_arrow(table, start, end, needed, **wider)
-        rows = self._kept[key].filter(matching(table, None, None, narrower)) if narrower else self._kept[key]
+        rows = self._kept[key]
+        for name, values in narrower.items():
+            rows = rows.filter(pc.is_in(rows[name], pa.array(list(values), table.columns[name])))
         return rows.select(columns or list(table.columns))

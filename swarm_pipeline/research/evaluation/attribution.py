@@ -1,5 +1,6 @@
 """Who backed the trades, and what the gate turned away."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,6 +10,7 @@ from swarm_pipeline.analysts.signals import Signals
 from swarm_pipeline.market.feature import Grid
 from swarm_pipeline.market.grids import divide
 from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.pipeline.wide_vote import WideVote
 from swarm_pipeline.research.evaluation.basket import cells_of
 from swarm_pipeline.research.evaluation.summary import Contribution, Refusals
 
@@ -21,22 +23,27 @@ def contributions(
     `rows` are those of the view on which the trades opened, where their days do not say.
     """
     days, columns = cells_of(view, trades.rename(columns={"opened": "date"}))
-    cells = (days if rows is None else rows) - view.window.start, columns
+    days = (days if rows is None else rows) - view.window.start
     priced = _priced((view.last_bar("close") if rows is None else view.price)[view.window])
-    coverage, backing = {}, []
-    for each in signals:
-        coverage[each.analyst] = np.count_nonzero(priced & ~np.isnan(each.score)) / np.count_nonzero(priced)
-        backing.append(np.fmax(each.score[cells] * each.confidence[cells] * trades.side.to_numpy(), 0))
-    shares = np.nan_to_num(divide(np.array(backing), np.sum(backing, axis=0)))
+    spoken: Counter[str] = Counter()
+    convictions: dict[str, Grid] = defaultdict(lambda: np.zeros(len(trades), np.float32))
+    for part, said in signals.by_part() if isinstance(signals, WideVote) else [(np.arange(view.shape[1]), signals)]:
+        places, has_price = pd.Index(part).get_indexer(columns), priced.take(part, axis=1)
+        cells = days[places >= 0], places[places >= 0]
+        for each in said:
+            spoken[each.analyst] += int(np.count_nonzero(has_price & ~np.isnan(each.score)))
+            convictions[each.analyst][places >= 0] = each.score[cells] * each.confidence[cells]
+    backing = np.fmax(np.array(list(convictions.values())) * trades.side.to_numpy(), 0)
+    shares = np.nan_to_num(divide(backing, backing.sum(axis=0)))
     found = [
         Contribution(
             analyst=name,
-            coverage=coverage[name],
+            coverage=spoken[name] / np.count_nonzero(priced),
             trades=np.count_nonzero(share),
             profit=(share * trades.profit).sum(),
             excess=(share * trades.excess).sum(),
         )
-        for name, share in zip(coverage, shares, strict=True)
+        for name, share in zip(convictions, shares, strict=True)
     ]
     return tuple(sorted(found, key=lambda each: -each.excess))
 
