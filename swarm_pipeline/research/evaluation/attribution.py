@@ -26,14 +26,14 @@ def contributions(
     days = (days if rows is None else rows) - view.window.start
     priced = _priced((view.last_bar("close") if rows is None else view.price)[view.window])
     spoken: Counter[str] = Counter()
-    convictions: dict[str, Grid] = defaultdict(lambda: np.zeros(len(trades), np.float32))
+    convictions: dict[str, Grid] = defaultdict(lambda: np.zeros(len(trades)))
     for part, said in signals.by_part() if isinstance(signals, WideVote) else [(np.arange(view.shape[1]), signals)]:
         places, has_price = pd.Index(part).get_indexer(columns), priced.take(part, axis=1)
         cells = days[places >= 0], places[places >= 0]
         for each in said:
             spoken[each.analyst] += int(np.count_nonzero(has_price & ~np.isnan(each.score)))
             convictions[each.analyst][places >= 0] = each.score[cells] * each.confidence[cells]
-    backing = np.fmax(np.array(list(convictions.values())) * trades.side.to_numpy(), 0)
+    backing = np.fmax([each * trades.side.to_numpy() for each in convictions.values()], 0)
     shares = np.nan_to_num(divide(backing, backing.sum(axis=0)))
     found = [
         Contribution(
