@@ -15,6 +15,7 @@ from benchmarks.measure import SWARM, measure
 from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.options import Contract, OptionMarket
 from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.market.options.modelled import ModelledChain
 from swarm_pipeline.market.options.quoted import QuotedChain
 from swarm_pipeline.sources.generator import generate
@@ -31,7 +32,7 @@ def choose() -> None:
     model, expiries = ModelledChain(DAY, 560, 17), [DAY + timedelta(days=days) for days in range(1, 61, 2)]
     contracts = [Contract("SPY", e, right, k) for e in expiries for right in ("put", "call") for k in range(420, 670)]
     rows = pd.DataFrame([(*each, *model.quote(each)) for each in contracts], columns=[*Contract._fields, "bid", "ask"])
-    rows, book = OPTION_CHAINS.conform(rows), CondorAccount(Account(100_000, 100_000), (), 3)
+    rows, book = OPTION_CHAINS.conform(rows), CondorAccount(Account(100_000, 100_000), (), 3, Limits())
     started = time.process_time()
     market = OptionMarket(DAY, QuotedChain("SPY", DAY, rows), fresh=True)
     (approval,) = decide_condor(market, None, book, Settings(condor={"skip_vote": True})).approvals

@@ -13,6 +13,10 @@ def canonical(symbol: str) -> str:
     return re.sub(r"[./]", "-", symbol.strip().removeprefix("$").upper())
 
 
+def alpaca_symbol(ticker: str) -> str:
+    return ticker.replace("-", ".")
+
+
 def parse_tickers(symbols: str | Iterable[str]) -> tuple[str, ...]:
     """A sorted list without repeats, from a list or from text separated by commas or spaces."""
     parts = re.split(r"[,;\s]+", symbols) if isinstance(symbols, str) else symbols

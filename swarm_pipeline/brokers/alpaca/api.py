@@ -13,8 +13,9 @@ from alpaca.trading.requests import OrderRequest, ReplaceOrderRequest
 from swarm_pipeline.brokers.protocol import BrokerDown, Endpoint, Rejected
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.settings.execution import ExecutionSettings
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.sources.fetching import batches
-from swarm_pipeline.sources.providers.alpaca import SYMBOLS_PER_REQUEST, alpaca_symbol
+from swarm_pipeline.sources.providers.alpaca import SYMBOLS_PER_REQUEST
 from swarm_pipeline.sources.providers.alpaca_transport import DATA_URL, Transport, seconds_until_reset
 
 Json = dict[str, Any]

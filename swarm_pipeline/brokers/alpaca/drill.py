@@ -8,8 +8,8 @@ from swarm_pipeline.brokers.alpaca.api import readable
 from swarm_pipeline.brokers.alpaca.orders import FINAL
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core.errors import SwarmError
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.portfolio.exits import to_tick
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
 
 POLLS = 20
 

@@ -25,8 +25,7 @@ from swarm_pipeline.core.account import Account, Pending, Position
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.money import BrokerBalance
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.core.symbols import canonical
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
+from swarm_pipeline.core.symbols import alpaca_symbol, canonical
 from swarm_pipeline.store.account_state import Lot, Snapshot, WorkingOrder
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.membership import with_members

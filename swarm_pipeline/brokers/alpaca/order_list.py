@@ -12,7 +12,7 @@ from swarm_pipeline.brokers.protocol import OURS
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
+from swarm_pipeline.core.symbols import alpaca_symbol
 
 LONGEST_HISTORY = 10_000  # orders
 MOST_BY_ID = 20  # of the latest of those, whose legs are asked for one by one if the list lacks them

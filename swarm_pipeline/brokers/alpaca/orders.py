@@ -19,7 +19,7 @@ from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Json
 from swarm_pipeline.brokers.protocol import OURS
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.orders import Action, Entry
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
+from swarm_pipeline.core.symbols import alpaca_symbol
 
 Role = Literal["entry", "reduction", "stop", "target", "probe", "other"]
 

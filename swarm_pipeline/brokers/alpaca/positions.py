@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, Json, Missing, readable
 from swarm_pipeline.core.options import SHARES
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
+from swarm_pipeline.core.symbols import alpaca_symbol
 
 
 class Holding(NamedTuple):

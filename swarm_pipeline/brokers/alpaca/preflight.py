@@ -21,8 +21,8 @@ from swarm_pipeline.core import calendar
 from swarm_pipeline.core.orders import Action
 from swarm_pipeline.core.quote import Market, Quote
 from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.risk.repricing import repriced
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
 
 QUOTE_PAUSES = (0.5, 1.0)
 TIGHT_BP = 10.0  # the middle of a quote this narrow is the price

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.options import Contract, OptionQuote, Right
+from swarm_pipeline.core.rounding import rounded
 from swarm_pipeline.market.options import greeks
 
 TICKER = "SPY"
@@ -27,6 +28,7 @@ class ModelledChain:
 
     def __init__(self, day: date, spot: float, vix: float) -> None:
         self.date, self.spot, self._volatility = day, spot, AT_THE_MONEY * vix / 100
+        self._quotes: dict[Contract, OptionQuote] = {}
 
     @cached_property
     def expiries(self) -> list[date]:
@@ -40,9 +42,11 @@ class ModelledChain:
         return self.spot
 
     def quote(self, contract: Contract) -> OptionQuote:
-        value = greeks.value(contract, self.spot, self._deviation(contract))
-        half = LEAST_HALF_SPREAD + HALF_SPREAD * (value - contract.intrinsic_value(self.spot))
-        return OptionQuote(max(round(value - half, 2), 0.0), round(value + half, 2))
+        if contract not in self._quotes:
+            value = greeks.value(contract, self.spot, self._deviation(contract))
+            half = LEAST_HALF_SPREAD + HALF_SPREAD * (value - contract.intrinsic_value(self.spot))
+            self._quotes[contract] = OptionQuote(max(rounded(value - half, 2), 0.0), rounded(value + half, 2))
+        return self._quotes[contract]
 
     def delta(self, contract: Contract) -> float:
         return greeks.delta(contract, self.spot, self._deviation(contract))

@@ -19,9 +19,9 @@ def nearest_delta(chain: Chain, expiry: date, right: Right, wanted: float) -> tu
         return None
     outwards = 1 if right == "call" else -1
     found = []
-    for strike in chain.strikes(expiry, right)[::outwards]:
+    for strike in [each for each in chain.strikes(expiry, right)[::outwards] if (each - forward) * outwards > 0]:
         contract = Contract(chain.ticker, expiry, right, strike)
-        if (strike - forward) * outwards > 0 and can_trade(chain, contract) and (delta := chain.delta(contract)):
+        if can_trade(chain, contract) and (delta := chain.delta(contract)):
             found.append((contract, abs(delta)))
             if len(found) > 1 and max(abs(delta), found[-2][1]) < FAR_PAST * wanted:  # one stray quote ends nothing
                 break

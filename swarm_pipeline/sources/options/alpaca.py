@@ -9,9 +9,10 @@ import pandas as pd
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.sources.fetching import fetch_each
 from swarm_pipeline.sources.options.intake import contract_terms
-from swarm_pipeline.sources.providers.alpaca import AlpacaData, alpaca_symbol
+from swarm_pipeline.sources.providers.alpaca import AlpacaData
 
 _NUMBERS = {
     "latestQuote.bp": "bid",

@@ -10,6 +10,7 @@ import orjson
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
 from swarm_pipeline.core.secrets import alpaca_keys
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.sources.fetching import NotConfigured, batches
 from swarm_pipeline.sources.providers.alpaca_transport import (
     DATA_URL,
@@ -23,10 +24,6 @@ from swarm_pipeline.sources.providers.http import FetchError, Service
 T = TypeVar("T")
 
 SYMBOLS_PER_REQUEST = 100
-
-
-def alpaca_symbol(ticker: str) -> str:
-    return ticker.replace("-", ".")
 
 
 def alpaca_symbols(tickers: Sequence[str]) -> str:

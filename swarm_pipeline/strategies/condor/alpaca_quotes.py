@@ -8,9 +8,9 @@ import pandas as pd
 from swarm_pipeline.brokers.alpaca.api import Api, Json, readable
 from swarm_pipeline.brokers.protocol import BrokerDown
 from swarm_pipeline.core.options import NEARLY_WORTHLESS, Contract, OptionMarket
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.market.options.quoted import QuotedChain
 from swarm_pipeline.sources.options.intake import contract_terms
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
 from swarm_pipeline.strategies.condor.settings import CondorSettings
 
 OLDEST = timedelta(minutes=5)  # a far strike's quote changes far less often than a stock's

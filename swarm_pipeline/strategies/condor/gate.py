@@ -7,6 +7,7 @@ from swarm_pipeline.core.account import Account
 from swarm_pipeline.core.options import OptionMarket
 from swarm_pipeline.core.orders import Action, Refusal
 from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.risk.approval import Approval, issue
 from swarm_pipeline.risk.rules import account_objections
 from swarm_pipeline.strategies.condor import checklist
@@ -19,6 +20,7 @@ class CondorAccount(NamedTuple):
     account: Account
     held: Sequence[HeldCondor]  # with those whose opening order is still working
     options_level: int | None
+    limits: Limits
 
 
 class CondorGate:
@@ -26,7 +28,6 @@ class CondorGate:
 
     def __init__(self, market: OptionMarket, book: CondorAccount, settings: Settings) -> None:
         self._market, self._book, self._settings = market, book, condor_settings(settings)
-        self._all_settings = settings
         self._entries = book.account.entries_today
 
     @property
@@ -41,10 +42,10 @@ class CondorGate:
 
     def check_opening(self, condor: Condor | None, contracts: int, reason: str) -> Approval[Opening] | Refusal:
         market, book, settings, chain = self._market, self._book, self._settings, self._market.chain
-        objections = account_objections(market, book.account, self._all_settings.limits)
+        objections = account_objections(market, book.account, book.limits)
         objections.update(checklist.market_objections(market, book.options_level))
         objections.update(checklist.book_objections(condor, book.held, self._entries, settings))
-        if settings.underlying in self._all_settings.limits.blocklist:
+        if settings.underlying in book.limits.blocklist:
             objections["blocklist"] = f"{settings.underlying} is on the blocklist"
         if not (condor and chain):
             lacking = {"quotes": "no expiry has two-sided quotes for both short strikes and both wings"}

@@ -37,7 +37,9 @@ def opening_decision(vote: Opinion | None, failed_check: str | None, session: Tr
     (broker, spreads), settings = _alpaca(session), condor_settings(session.home.settings)
     market = market_to_open(broker.api, session.records.now(), settings)
     account = replace(broker.account(), entries_today=spreads.openings_today(settings.underlying)[0])
-    book = CondorAccount(account, [lot.held for lot in spreads.lots], spreads.options_level())
+    book = CondorAccount(
+        account, [lot.held for lot in spreads.lots], spreads.options_level(), session.home.settings.limits
+    )
     problem = failed_check or broker.entry_problem() or market.problem
     decision = decide_condor(market._replace(problem=problem), vote, book, session.home.settings)
     decision.approvals = [each for each in decision.approvals if isinstance(each.order, Opening)]
@@ -83,7 +85,8 @@ def _exits(session: TradingSession, lot: CondorLot, flatten: str | None) -> list
         records.note_once(f"unquoted {lot.condor}", "warning", summary, lot.condor.ticker)
     if min(held.legs.values()) > 0 and not _has_bid(market, lot):
         return []  # only wings are left, and nobody will buy them; they can lose nothing more
-    return closings(market, CondorAccount(broker.account(), [held], None), session.home.settings, flatten)
+    settings = session.home.settings
+    return closings(market, CondorAccount(broker.account(), [held], None, settings.limits), settings, flatten)
 
 
 def _close_shares(session: TradingSession, lot: CondorLot) -> list[Outcome]:

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from swarm_pipeline.brokers.protocol import OURS
 from swarm_pipeline.core.options import Contract
+from swarm_pipeline.core.symbols import alpaca_symbol
 from swarm_pipeline.sources.options.intake import contract_terms
-from swarm_pipeline.sources.providers.alpaca import alpaca_symbol
 from swarm_pipeline.store.account_state import State
 from swarm_pipeline.strategies.condor.contracts import Condor, HeldCondor, Legs
 

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from swarm_pipeline.core.options import SHARES, Chain, Contract
+from swarm_pipeline.core.rounding import rounded
 from swarm_pipeline.market.options.strikes import can_trade, nearest_delta
 from swarm_pipeline.strategies.condor.contracts import Condor, HeldCondor, Legs
 from swarm_pipeline.strategies.condor.settings import CondorSettings
@@ -51,7 +52,7 @@ def prices(chain: Chain | None, legs: Legs, contracts: int = 1) -> Prices | None
         credit -= held * quote.touch(held)
         mid -= held * quote.mid
         cost -= held * quote.touch(-held)
-    return Prices(*(round(total / contracts, 4) for total in (credit, mid, cost)))
+    return Prices(rounded(credit / contracts, 4), rounded(mid / contracts, 4), rounded(cost / contracts, 4))
 
 
 def valued(chain: Chain | None, held: HeldCondor) -> Prices | None:

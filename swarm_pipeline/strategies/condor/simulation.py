@@ -82,7 +82,7 @@ class SimulatedCondors(SimulatedAccount):
         self._spot: float | None = None
 
     def book(self) -> CondorAccount:
-        return CondorAccount(self.account(), tuple(self.held), SPREADS_LEVEL)
+        return CondorAccount(self.account(), tuple(self.held), SPREADS_LEVEL, self.limits)
 
     def mark(self, chain: Chain | None, close: float | None) -> None:
         """Values each condor at mid. Without sound quotes it keeps its last mark."""

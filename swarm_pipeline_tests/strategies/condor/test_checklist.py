@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from swarm_pipeline.consensus.result import Opinion
 from swarm_pipeline.core.options import Contract, OptionMarket
 from swarm_pipeline.core.settings import Settings
+from swarm_pipeline.core.settings.limits import Limits
 from swarm_pipeline.market.options.quoted import computed_delta
 from swarm_pipeline.risk.approval import Approval, ApprovalError, redeem
 from swarm_pipeline.strategies.condor.contracts import ORDER_KINDS, Closing, HeldCondor
@@ -20,7 +21,7 @@ from swarm_pipeline_tests.chains import black, chain, chain_rows
 
 ROWS = chain_rows(YESTERDAY)
 MARKET = OptionMarket(TODAY, chain(ROWS), True)
-FLAT = CondorAccount(account(), (), 3)
+FLAT = CondorAccount(account(), (), 3, Settings(preset="condor").limits)
 KEEN = Opinion(0.8, 1.0, 1)
 DEFAULTS = Settings(preset="condor")
 
@@ -80,7 +81,7 @@ def test_each_rule_refuses_by_its_own_name():
     assert objections(book=FLAT._replace(account=account(halted="by hand"))) == {"halted"}
     assert objections(book=FLAT._replace(account=account(entries_today=1))) == {"entries_per_day"}
     assert objections(book=held) == {"open_condors"}
-    assert objections(limits={"blocklist": "SPY"}) == {"blocklist"}
+    assert objections(book=FLAT._replace(limits=Limits(blocklist="SPY"))) == {"blocklist"}
 
 
 def test_open_condors_share_one_cap_and_no_contract():
@@ -129,7 +130,7 @@ def test_skipping_the_vote_skips_nothing_else():
 def test_the_three_exits_pass_a_halt(times_the_cost, days_left, reason):
     held = replace(HELD, credit=times_the_cost * valued(MARKET.chain, HELD).cost)
     market = MARKET._replace(date=CONDOR.expiry - timedelta(days=days_left), problem="a check failed")
-    approvals = closings(market, CondorAccount(account(halted="by hand"), [held], None), DEFAULTS)
+    approvals = closings(market, CondorAccount(account(halted="by hand"), [held], None, FLAT.limits), DEFAULTS)
     assert [each.order.reason.split(":")[0] for each in approvals] == ([reason] if reason else [])
 
 
