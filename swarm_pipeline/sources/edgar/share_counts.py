@@ -12,6 +12,7 @@ from swarm_pipeline.store.tables.fundamentals import DOMESTIC_FORMS, FEWEST_LIST
 MISSCALED = 300  # a slip of scale is a factor of 1,000 or more
 ONE_CLASS_ONLY = 0.75  # of the weighted count, which covers every class
 ONE_CLASS_AGAIN = 0.9  # of a quarter's weighted count, where the last filing had no whole count either
+OWN_SHARES = 1.15  # of the statements' counts; a smaller excess may be unvested shares
 LEAST_SPLIT = 0.015  # a smaller restatement of a count is a correction, not a split or a stock dividend
 
 
@@ -22,9 +23,42 @@ class ShareCount(NamedTuple):
     split_basis: int  # the last day whose splits it reflects
 
 
+class _Reported(NamedTuple):
+    """One filing's counts. Zero stands for one that it lacks."""
+
+    period_end: int
+    on_cover: int  # the day of the cover's count
+    implied: float
+    cover: float
+    balance: float
+    weighted: float
+    diluted: float
+
+
 def newest_counts(statements: Statements) -> Iterator[ShareCount]:
     """The newest count after each filing: the cover's, else the balance sheet's, else the weighted average."""
-    newest, ends = ShareCount(nan, nan, 0, 0), np.append(statements.end, 0)
+    newest, by_class, covers = ShareCount(nan, nan, 0, 0), False, {0: 0.0}
+    for filing, reported in zip(statements.filings, _reported_counts(statements), strict=True):
+        cover, balance, weighted = _in_scale(reported, newest.listed)
+        covers[reported.on_cover] = cover
+        # Shares that an earlier cover counted, and that the statements since then do not, are the company's own.
+        earlier = covers[max(day for day in covers if day <= reported.period_end)]
+        if balance and isclose(balance, weighted, rel_tol=0.05) and min(cover, earlier) > OWN_SHARES * balance:
+            cover = 0
+        least = ONE_CLASS_AGAIN if by_class and filing.form.startswith("10-Q") else ONE_CLASS_ONLY
+        listed = next((count for count in (cover, balance) if count > least * weighted), weighted)
+        counted = reported.on_cover if listed == cover else reported.period_end
+        if listed and counted >= newest.counted:
+            by_class = listed not in (cover, balance)
+            # Financial statements, unlike the cover, are restated for splits up to the day on which they are issued.
+            basis = counted if listed == cover else filing.filed.toordinal()
+            # A foreign filer's ticker is usually a receipt for some other number of shares.
+            listed = listed if filing.form.startswith(DOMESTIC_FORMS) else nan
+            newest = ShareCount(cover or balance or nan, listed, counted, basis)
+        yield newest
+
+
+def _reported_counts(statements: Statements) -> Iterator[_Reported]:
     current = statements.end >= statements.period_ends[statements.filing]
     counts = {
         "cover": statements["cover_shares"],
@@ -35,33 +69,26 @@ def newest_counts(statements: Statements) -> Iterator[ShareCount]:
     rows = {line: statements.last_rows(current & (values > 0)) for line, values in counts.items()}
     unconverted = _before_conversion(statements, rows["weighted"])
     rows = {line: row if line == "cover" else np.where(unconverted, -1, row) for line, row in rows.items()}
-    implied, by_class = _implied_counts(statements), False
-    for filing, period_end, on_cover, expected, cover, balance, weighted, diluted in zip(
-        statements.filings,
+    implied = _implied_counts(statements)
+    return map(
+        _Reported,
         statements.period_ends.tolist(),
-        ends[rows["cover"]].tolist(),
+        np.append(statements.end, 0)[rows["cover"]].tolist(),
         np.append(implied, 0)[statements.last_rows(implied > 0)].tolist(),
         *(np.append(values, 0)[rows[line]].tolist() for line, values in counts.items()),
-        strict=True,
-    ):
-        # Without earnings per share, the last count gives the scale, unless the whole balance sheet has left it.
-        if not expected and newest.listed >= FEWEST_LISTED_SHARES:
-            continued = not period_end or _credible(cover, newest.listed) or _credible(balance, newest.listed)
-            expected = newest.listed if continued else 0
-        cover, balance = _credible(cover, expected), _credible(balance, expected)
-        weighted = _credible(
-            weighted if weighted or cover or balance else diluted, expected or cover or balance or newest.listed
-        )
-        least = ONE_CLASS_AGAIN if by_class and filing.form.startswith("10-Q") else ONE_CLASS_ONLY
-        listed = next((count for count in (cover, balance) if count > least * weighted), weighted)
-        # Financial statements, unlike the cover, are restated for splits up to the day on which they are issued.
-        counted, basis = (on_cover, on_cover) if listed == cover else (period_end, filing.filed.toordinal())
-        if listed and counted >= newest.counted:
-            by_class = listed not in (cover, balance)
-            # A foreign filer's ticker is usually a receipt for some other number of shares.
-            listed = listed if filing.form.startswith(DOMESTIC_FORMS) else nan
-            newest = ShareCount(cover or balance or nan, listed, counted, basis)
-        yield newest
+    )
+
+
+def _in_scale(reported: _Reported, last: float) -> tuple[float, float, float]:
+    """The cover's, the balance sheet's and the weighted count, with zero for one that is misscaled."""
+    period_end, _, expected, cover, balance, weighted, diluted = reported
+    # Without earnings per share, the last count gives the scale, unless both of the new ones have left it.
+    continued = not period_end or _credible(cover, last) or _credible(balance, last)
+    if not expected and continued and last >= FEWEST_LISTED_SHARES:
+        expected = last
+    cover, balance = _credible(cover, expected), _credible(balance, expected)
+    average = weighted if weighted or cover or balance else diluted
+    return cover, balance, _credible(average, expected or cover or balance or last)
 
 
 def comparable_counts(statements: Statements) -> tuple[Values, Values]:

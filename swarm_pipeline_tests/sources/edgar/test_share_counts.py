@@ -58,3 +58,9 @@ def test_a_split_that_was_missed_does_not_come_back_every_year():
     counts = [(100, None), *[(105, None)] * 3, *[(105, 105)] * 6]
     rows = parse(*(quarterly(number, *each) for number, each in enumerate(counts)))
     assert known(rows.comparable_shares[4:]) == pytest.approx([100] * 6)
+
+
+@pytest.mark.parametrize(("issued", "listed"), [(False, [125, 100]), (True, [125, 125])])
+def test_a_cover_that_stays_above_the_statements_counts_the_companys_own_shares(issued, listed):
+    later = quarterly(1, 115, cover=125, balance=125) if issued else quarterly(1, 100, cover=125, balance=100)
+    assert known(parse(quarterly(0, 100, cover=125, balance=100), later).listed_shares) == listed
