@@ -59,4 +59,4 @@ class Account:
 
 def share_lost(earlier_equity: float | None, equity: float) -> float:
     """It is 0 where the earlier equity is unknown."""
-    return 1 - equity / earlier_equity if earlier_equity and earlier_equity > 0 else 0.0
+    return 1.0 - equity / earlier_equity if earlier_equity and earlier_equity > 0.0 else 0.0

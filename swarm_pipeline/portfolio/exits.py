@@ -27,13 +27,12 @@ def trailed_stop(side: int, stop: float, close: Quote, limits: Limits) -> float 
 
     A stop never loosens, so following each close follows the best one without having to remember it.
     """
-    if not (close.fresh and close.price):
+    if not (close.fresh and (price := close.price) and (distance := _trail_distance(price, close.atr, limits))):
         return None
-    distance = _trail_distance(close.price, close.atr, limits)
-    if distance is None or side * close.price - distance <= side * stop:
+    if price - distance <= stop if side > 0 else price + distance >= stop:
         return None
-    tighter = to_tick(close.price - side * distance)
-    return tighter if tighter > 0 and side * stop < side * tighter < side * close.price else None
+    tighter = to_tick(price - side * distance)
+    return tighter if tighter > 0 and side * stop < side * tighter < side * price else None
 
 
 def further_target(side: int, target: float, close: Quote, limits: Limits) -> float | None:

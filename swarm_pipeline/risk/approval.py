@@ -6,9 +6,9 @@ from swarm_pipeline.core.orders import Entry, Order, Reduction
 
 T = TypeVar("T")
 
-# By the id of each living approval: its order, and its one use. Taking that from the list is atomic, so two threads
-# cannot both have it.
-_grants: dict[int, tuple[Any, list[Any]]] = {}
+# Orders, by the id of each living approval. Taking one from `_unused` is atomic, so two threads cannot both have it.
+_granted: dict[int, Any] = {}
+_unused: dict[int, Any] = {}
 
 
 class ApprovalError(Exception):
@@ -24,31 +24,33 @@ class Approval(Generic[T]):
     def __reduce_ex__(self, _: Any) -> NoReturn:
         raise ApprovalError("an approval cannot be copied or pickled")
 
-    def __del__(self, grants: dict[int, Any] = _grants) -> None:  # the module's names may be gone at exit
-        grants.pop(id(self), None)
+    def __del__(self, granted: dict[int, Any] = _granted, unused: dict[int, Any] = _unused) -> None:
+        granted.pop(key := id(self), None)  # by these names, as the module's may be gone at exit
+        unused.pop(key, None)
 
     @property
     def order(self) -> T:
-        if not (grant := _grants.get(id(self))):
-            raise ApprovalError("the gate did not issue this approval")
-        order: T = grant[0]
+        try:
+            order: T = _granted[id(self)]
+        except KeyError:
+            raise ApprovalError("the gate did not issue this approval") from None
         return order
 
 
 def issue(order: T) -> Approval[T]:
     """For gates alone."""
     approval: Approval[T] = object.__new__(Approval)
-    _grants[id(approval)] = order, [order]
+    key = id(approval)
+    _granted[key] = _unused[key] = order
     return approval
 
 
 def redeem(approval: Approval[T], kinds: tuple[type, ...] = (Entry, Reduction)) -> T:
     """The approved order, which must be of one of the `kinds`. A broker calls this before it acts; it works once."""
-    grant = _grants.get(id(approval))
-    try:
-        order: T = (grant[1] if grant and isinstance(grant[0], kinds) else []).pop()
-    except IndexError:
-        raise ApprovalError("this order has no unused approval from the gate") from None
+    key = id(approval)
+    order: T | None = _unused.pop(key, None) if isinstance(_granted.get(key), kinds) else None
+    if order is None:
+        raise ApprovalError("this order has no unused approval from the gate")
     return order
 
 

@@ -36,10 +36,11 @@ class Exposure:
     def in_company(self, quote: Quote, price: float) -> float:
         """In the ticker, at `price` if that is more, and in the company's other classes of shares."""
         ticker, company = quote.ticker, quote.company
-        held = max(self.dollars[ticker], abs(self.shares[ticker]) * price) if ticker in self.shares else 0
-        for other, dollars in self.dollars.items() if company else ():
-            if other != ticker and self._market.quote(other).company == company:
-                held += dollars
+        held = max(self.dollars[ticker], abs(self.shares[ticker]) * price) if ticker in self.shares else 0.0
+        if company:
+            for other, dollars in self.dollars.items():
+                if other != ticker and self._market.quote(other).company == company:
+                    held += dollars
         return held
 
     def grow(self, quote: Quote, signed_shares: float, price: float) -> None:

@@ -45,15 +45,18 @@ def reached_limits(account: Account, limits: Limits) -> dict[str, str]:
 
 def limits_reached_at(equity: float, since: Sequence[float | None], limits: Limits) -> dict[str, str]:
     """`since` is the equity at the start of the day, at the start of the week and at the peak."""
-    reached = {}
-    for rule, earlier, limit, period in (
-        ("daily_loss", since[0], limits.max_daily_loss, "on the day"),
-        ("weekly_loss", since[1], limits.max_weekly_loss, "on the week"),
-        (DRAWDOWN, since[2], limits.max_drawdown, "from its peak"),
-    ):
-        if (loss := share_lost(earlier, equity)) >= limit - _ROUNDING:
-            reached[rule] = f"equity is down {loss:.1%} {period}, and the limit is {limit * 100:g}%"
+    reached, (day_start, week_start, peak) = {}, since
+    if (loss := share_lost(day_start, equity)) >= limits.max_daily_loss - _ROUNDING:
+        reached["daily_loss"] = _in_words(loss, "on the day", limits.max_daily_loss)
+    if (loss := share_lost(week_start, equity)) >= limits.max_weekly_loss - _ROUNDING:
+        reached["weekly_loss"] = _in_words(loss, "on the week", limits.max_weekly_loss)
+    if (loss := share_lost(peak, equity)) >= limits.max_drawdown - _ROUNDING:
+        reached[DRAWDOWN] = _in_words(loss, "from its peak", limits.max_drawdown)
     return reached
+
+
+def _in_words(loss: float, period: str, limit: float) -> str:
+    return f"equity is down {loss:.1%} {period}, and the limit is {limit * 100:g}%"
 
 
 def pause_entries(pauses: Pauses, reached: Mapping[str, str], day: date) -> list[str]:

@@ -44,9 +44,12 @@ class OrderLog:
     def add(self, decision: Decision) -> None:
         if decision.date != self._day:
             self._day, self._sequence = decision.date, 0
+        cells, day, sequence = self._cells, self._day, self._sequence
         for row in decision.rows():
-            self._sequence += 1
-            self._cells += self._day, self._sequence, *row
+            sequence += 1
+            cells += day, sequence
+            cells += row
+        self._sequence = sequence
 
     def frame(self) -> pd.DataFrame:
         return ORDERS.frame_of_cells(self._cells)

@@ -91,7 +91,7 @@ class SimulatedBroker(SimulatedAccount):
         self._finish_bar(highs, lows, row_of(tape.close, row), market_traded)
 
     def _open_holdings(self, opens: Prices) -> None:
-        for ticker, held in list(self.ledger.holdings.items()):
+        for ticker, held in self.ledger.holdings.copy().items():
             if not isnan(opened := opens[self._columns[ticker]]):
                 held.price = opened
                 if opened <= held.stop if held.quantity > 0 else opened >= held.stop:
@@ -104,7 +104,7 @@ class SimulatedBroker(SimulatedAccount):
 
     def _enforce_loss_limits(self, opens: Prices) -> None:
         self.check_losses()
-        for ticker, held in list(self.ledger.holdings.items()) if self.halted else ():
+        for ticker, held in self.ledger.holdings.copy().items() if self.halted else ():
             if not isnan(opens[self._columns[ticker]]):
                 self._close(ticker, held, held.price, f"flatten: {self.halted}")
 
@@ -126,7 +126,7 @@ class SimulatedBroker(SimulatedAccount):
                 self.ledger.lapses.append((day, entry))
 
     def _mark_at_worst(self, highs: Prices, lows: Prices) -> None:
-        for ticker, held in list(self.ledger.holdings.items()):
+        for ticker, held in self.ledger.holdings.copy().items():
             is_long = held.quantity > 0
             if not isnan(worst := (lows if is_long else highs)[self._columns[ticker]]):
                 held.price = worst
@@ -134,7 +134,7 @@ class SimulatedBroker(SimulatedAccount):
                     self._exit(ticker, held, held.stop, STOP)
 
     def _finish_bar(self, highs: Prices, lows: Prices, closes: Prices, market_traded: bool) -> None:
-        for ticker, held in list(self.ledger.holdings.items()):
+        for ticker, held in self.ledger.holdings.copy().items():
             column = self._columns[ticker]
             if isnan(close := closes[column]):
                 held.days_without_bar += market_traded

@@ -15,7 +15,7 @@ Pricing = Callable[[Action, int, float, Costs], Terms]  # given the shares and t
 
 def modelled_terms(action: Action, shares: int, price: float, costs: Costs) -> Terms:
     """A fill pays half the spread, and a fee on its value."""
-    paid = rounded(price * (1 + action.sign * costs.spread_bp / 2e4), 4) or price
+    paid = rounded(price * (1.0 + action.sign * costs.spread_bp / 2e4), 4) or price
     return Terms(paid, rounded(shares * paid * costs.fee_bp / 1e4, 2))
 
 
@@ -72,16 +72,16 @@ class Ledger:
             holding.stop, holding.target = (max if signed_shares > 0 else min)(holding.stop, stop), target
         else:
             holding = self.holdings[ticker] = Holding(0, at, 0.0, stop, target)
-        price = self._fill(
-            day, ticker, Action.entering(signed_shares), abs(signed_shares), at, holding.stop, why, terms
-        )
+        action = Action.entering(signed_shares)
+        price = self._fill(day, ticker, action, abs(signed_shares), at, holding.stop, why, terms)
         cost = holding.quantity * holding.entry_price + signed_shares * price
         holding.quantity += signed_shares
         holding.entry_price = cost / holding.quantity
 
     def reduce(self, day: date, ticker: str, shares: int, at: float, why: str, terms: Terms | None = None) -> None:
         holding = self.holdings[ticker]
-        action, shares = Action.reducing(holding.quantity), min(shares, abs(holding.quantity))
+        action, held = Action.reducing(holding.quantity), abs(holding.quantity)
+        shares = shares if shares < held else held
         self._fill(day, ticker, action, shares, at, None, why, terms)
         holding.quantity += action.sign * shares
         if not holding.quantity:
