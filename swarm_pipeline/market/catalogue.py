@@ -10,7 +10,8 @@ from swarm_pipeline.market.feature import Feature
 from swarm_pipeline.market.grids import is_blank
 from swarm_pipeline.market.news import market_tone
 from swarm_pipeline.market.regime import breadth
-from swarm_pipeline.market.view import MarketView
+from swarm_pipeline.market.view import MarketView, inputs
+from swarm_pipeline.store.tables.datasets import DATASETS
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
 
 ACROSS_TICKERS = (breadth, market_tone)  # the only built-in features that depend on which tickers are in the view
@@ -26,9 +27,12 @@ def is_by_ticker(feature: Feature) -> bool:
 
 
 def is_unknown(feature: Feature, view: MarketView) -> bool:
-    """Whether it has no value anywhere in the view. A built-in ratio of the accounts is not worked out to tell."""
+    """Whether it has no value anywhere in the view. A built-in one with nothing to read is not worked out to tell."""
     if FUNDAMENTALS in feature.sources[:1]:
         return is_by_ticker(feature) and view.shared(Accounts).rows.empty
+    may_skip = feature.sources and DATASETS not in feature.sources  # a missing dataset is an error
+    if may_skip and not inputs(view).versions(feature.sources) and is_by_ticker(feature):
+        return True
     return is_blank(view[feature])
 
 

@@ -60,4 +60,5 @@ class RecentView(WideView):
 
 
 def _needs_history(feature: Feature) -> bool:
-    return BARS in feature.sources and is_by_ticker(feature) and not isinstance(feature, PricedFeature)
+    may_read_bars = BARS in feature.sources or not feature.sources
+    return may_read_bars and is_by_ticker(feature) and not isinstance(feature, PricedFeature)

@@ -160,8 +160,9 @@ def test_tickers_without_accounts_have_parts_of_their_own_and_the_same_signals(f
         pd.testing.assert_frame_equal(*(s.to_rows(plain.days, plain.tickers) for s in both), check_exact=True)
 
 
-def test_every_feature_that_is_skipped_without_accounts_is_indeed_unknown(folder):
-    view = MarketView(Store(folder / "data"), ["SPY"], START, END, "SPY")
-    skipped = [each for each in built_in_features().values() if FUNDAMENTALS in each.sources[:1]]
-    assert len(skipped) > 50 and all(is_unknown(each, view) for each in skipped)
+def test_every_feature_that_is_skipped_for_lack_of_data_is_indeed_unknown(folder):
+    only_bars = Store(folder / "data", Store(folder / "data").versions([BARS]))
+    view = MarketView(only_bars, Run(Home.open(folder), START, END).tickers, START, END, "SPY")
+    skipped = [each for each in built_in_features().values() if is_unknown(each, view)]
+    assert len(skipped) > 80 and indicators.rsi not in skipped
     assert [each.label for each in skipped if not np.isnan(view[each]).all()] == []
