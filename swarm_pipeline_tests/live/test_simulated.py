@@ -1,8 +1,9 @@
 import pytest
 
 from swarm_pipeline.brokers.simulated.broker import DELISTED_AFTER, SimulatedBroker
+from swarm_pipeline.brokers.simulated.lasting import Queued
 from swarm_pipeline.brokers.simulated.ledger import Ledger
-from swarm_pipeline.core.orders import Action
+from swarm_pipeline.core.orders import Action, Entry
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.core.settings.limits import Costs
 from swarm_pipeline.risk.gate import Gate
@@ -89,3 +90,19 @@ def test_a_ticker_that_stops_trading_is_closed_but_an_outage_closes_nothing(shar
     bars = [100, 97, *[None] * DELISTED_AFTER]
     assert [(fill.price, fill.reason) for fill in play(bars, shares).fills[1:]] == [(97, "delisted")]
     assert play(bars[:-1], shares).holdings and play(bars, shares, market_traded=False).holdings
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"action": "buy", "price": 10, "priced_on": "2024-03-13", "stop": 9, "target": 12, "limit": None},
+        {"action": "sell", "price": None},
+    ],
+)
+def test_a_waiting_order_is_stored_as_its_plain_fields(stored):
+    order = {"ticker": "A", "quantity": 5, "reason": "why"} | stored
+    queued = Queued(client_id="id", fills_on="2024-03-14", order=order)
+    assert queued.order.action.is_entry == isinstance(queued.order, Entry) == ("stop" in order)
+    assert queued.model_dump(mode="json")["order"] == order
+    with pytest.raises(ValueError, match="at least one share"):
+        Queued(client_id="id", fills_on="2024-03-14", order=order | {"quantity": 0})

@@ -33,16 +33,17 @@ from swarm_pipeline.store.tables.prices import BARS
 LONGEST_WAIT = 60  # trading days of other tickers' bars, after which a holding without any is taken to be delisted
 
 
-def _read_order(given: Order | dict[str, Any]) -> Order:
-    if isinstance(given, dict):
-        return msgspec.convert(given, Entry) if "stop" in given else msgspec.convert(given, Reduction)
-    return given
+def _read_order(given: Any) -> Order:
+    """From its stored fields, or from itself."""
+    if isinstance(given, Entry) or (isinstance(given, dict) and "stop" in given):
+        return msgspec.convert(given, Entry, strict=False)
+    return msgspec.convert(given, Reduction, strict=False)
 
 
 class Queued(BaseModel):
     client_id: str
     fills_on: date
-    order: Annotated[Order, PlainValidator(_read_order), PlainSerializer(lambda order: msgspec.to_builtins(order))]
+    order: Annotated[Order, PlainValidator(_read_order), PlainSerializer(lambda order: msgspec.structs.asdict(order))]
 
 
 class Simulation(BaseModel):
