@@ -8,12 +8,14 @@ from itertools import accumulate
 from pathlib import Path
 
 import pyarrow as pa
-from deltalake import DeltaTable, WriterProperties
+from deltalake import ColumnProperties, DeltaTable, WriterProperties
 
 from swarm_pipeline.store.delta_log import commit_file, latest_version
 
+# Scores seldom repeat, so a dictionary of them would only make files larger and slower to write.
+_PLAIN = dict.fromkeys(["score", "confidence"], ColumnProperties(dictionary_enabled=False))
 # Small row groups let a reader of one day or ticker skip nearly all of a file that holds years.
-LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY")
+LAYOUT = WriterProperties(max_row_group_size=16_384, compression="SNAPPY", column_properties=_PLAIN)
 LARGEST_MERGE = 2**20  # bytes; replacing one day rewrites the whole file that holds it
 FEWEST_COMMITS = 48  # left in the log, for a reader who has just looked up the latest version
 
