@@ -72,6 +72,10 @@ class Records:
         if self.state.concerns.pop(DOUBT + topic, None):
             self.note("state", f"The doubt about the account's {topic} is settled.")
 
+    def is_unsure(self) -> bool:
+        """Whether there may be shares of ours that the lots lack."""
+        return bool(self.state.unclaimed) or f"{DOUBT}positions" in self.state.concerns
+
     def bind(self, broker_id: str) -> None:
         """Makes these the records of that account at the broker. Those of another are kept as they are."""
         if self.state.broker_id not in (None, broker_id):

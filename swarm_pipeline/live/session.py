@@ -27,8 +27,8 @@ class Session(Sender):
         for strategy in self._strategies():
             if exits := strategy.manage(self, reason if flatten == "everything" else None):
                 outcomes += exits + self.settle()
-        is_done = flatten and not due() and not (flatten == "everything" and self.open_risks())
-        if halt and is_done and self.records.store.halt() == halt:
+        is_left = flatten and (due() or self.records.is_unsure() or (flatten == "everything" and self.open_risks()))
+        if halt and flatten and not is_left and self.records.store.halt() == halt:
             done = Event(self.records.now(), "state", "Nothing is left to flatten.")
             self.records.set_halt(halt.model_copy(update={"flatten": None}), done)
         return outcomes

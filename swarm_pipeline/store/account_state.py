@@ -40,7 +40,6 @@ class Split(BaseModel):
     ratio: float = 1.0  # new shares for each old one
     owed_ratio: float = 1.0  # the part of that which the broker's share count has yet to show
     price_ratio: float = 1.0  # what the price has yet to be divided by
-    spinoff: float = 1.0  # the part of `price_ratio` that brings no new shares
     shares_seen: bool = False
     listed: bool = False  # in the stored corporate actions
     early_on: date | None = None  # a day on which the new shares were there, and still traded at the old price
@@ -64,6 +63,7 @@ class Lot(BaseModel):
     broker_entry: float = 0.0
     asset_id: str | None = None
     exits_sent: date | None = None  # when these records last placed or moved one
+    outdated: bool = False  # another home has placed exits on a day that these records missed
     passes_in_vain: int = 0  # in a row, in which the broker took no stop for it
     retry_at: datetime | None = None
     renew_at: datetime | None = None  # when the broker is next asked for exits that last longer than the present ones
@@ -85,9 +85,11 @@ class CashTrail(BaseModel):
     taken: datetime
     cash: float
     holdings: dict[str, float]
+    prices: dict[str, float] = {}  # of the shares among them
 
     def trade(self, ticker: str, shares: float, dollars: float) -> None:
         self.holdings[ticker] = self.holdings.get(ticker, 0) + shares
+        self.prices.setdefault(ticker, dollars / shares)
         self.cash -= dollars
 
 
@@ -143,8 +145,9 @@ class State(BaseModel, extra="allow"):
     opened_on: dict[str, date] = Field({}, validation_alias=AliasChoices("opened_on", "day_trades"))  # format 1's name
     managed_options: list[str] = []  # the contracts, by symbol, that a strategy looks after
     users_shares: dict[str, float] = {}
-    unclaimed: list[str] = []  # tickers whose shares were taken for the user's while the broker listed no order at all
+    unclaimed: list[str] = []  # tickers whose shares count as the user's only until the broker's orders can be read
     orders_since: datetime | None = None  # every earlier order of ours is finished and counted
+    sending: list[str] = []  # the client ids of orders for shares that have been journalled, and not read back yet
     counted_through: datetime | None = None  # where `orders_since` was, if it has had to be moved back
     counted_fills: dict[str, tuple[float, float]] = {}  # shares and dollars, by the broker's id of each order of ours
     users_fills: dict[str, tuple[float, float]] = {}

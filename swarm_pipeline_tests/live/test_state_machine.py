@@ -41,6 +41,7 @@ from swarm_pipeline_tests.live.wire import Crash, ListedActions, MemoryStore, Wi
 from swarm_pipeline_tests.stand_ins.alpaca_trading import AlpacaTrading
 
 CASES, SEED = int(os.environ.get("SWARM_FAULT_CASES", 200)), int(os.environ.get("SWARM_FAULT_SEED", 0))
+MOVED_IN, BOUGHT_CHEAPLY = 8, 24  # the user's own shares; no order shows the first kind
 SYMBOLS = st.sampled_from("AB")  # each stands for whatever its security is called by now
 WISHES = st.lists(
     st.builds(ProposedOrder, SYMBOLS, st.sampled_from(Action), st.sampled_from([30, 7, 1, 500]), st.just("")),
@@ -95,6 +96,7 @@ class Trading(RuleBasedStateMachine):
         self.store, self.other_store = MemoryStore(self.journalled), MemoryStore(self.journalled)
         self.wire, self.users, self.users_orders = Wire(self.alpaca), {"A": 0, "B": 0}, []
         self.names, self.actions = {"A": "A", "B": "B"}, ListedActions()
+        self.users_fills, self.has_moved_in = [], False
         self.proposed, self.wanted, self.judged, self.at_rest = [], Counter(), 0, True
         self.bought_at = {"A": [], "B": []}  # the prices of the present position's entries, on today's basis
         self.may_sell, self.untouchable, self.fills = set(), set(), Counter()
@@ -152,11 +154,20 @@ class Trading(RuleBasedStateMachine):
             alpaca.wait(LATER.total_seconds())  # after several refusals, the broker is asked only this often
         self.nothing_is_sold_without_cause()
 
-    @initialize(users=st.sampled_from([0, 8]), first=st.sampled_from([Action.BUY, Action.SHORT]), runs=RUNS)
+    @initialize(
+        users=st.sampled_from([0, MOVED_IN, BOUGHT_CHEAPLY]),
+        first=st.sampled_from([Action.BUY, Action.SHORT]),
+        runs=RUNS,
+    )
     def begin(self, users, first, runs):
-        if users:
-            self.users["B"] = users
+        if users == MOVED_IN:
+            self.users["B"], self.has_moved_in = users, True
             self.alpaca.hold("B", users)
+        elif users:
+            self.alpaca.move(B=20.0)
+            self.the_user_trades(users)
+            self.alpaca.move(B=50.0)
+            self.alpaca.next_day()
         self.send([ProposedOrder("A", first, 40, ""), ProposedOrder("B", Action.BUY, 20, "")], runs)
 
     @rule(proposed=WISHES, runs=RUNS)
@@ -234,7 +245,7 @@ class Trading(RuleBasedStateMachine):
             alpaca.split(name, ratio, shares=False)
         alpaca.wait(2160)
         self.take_turn((), trouble)
-        if kind == "merger" and self.users[symbol]:
+        if kind == "merger" and self.users[symbol] and self.has_moved_in:
             # No order shows the user's shares, so only our records can divide the new ones until they have their exits.
             self.take_turn()
 
@@ -252,13 +263,33 @@ class Trading(RuleBasedStateMachine):
             terms = ("sell", self.users["B"], 90_000) if selling else ("buy", 3, 0.5)
             self.users_orders.append(users_order(self.alpaca, self.names["B"], *terms[:2], limit_price=terms[2]))
 
+    @precondition(lambda self: not (self.users_orders or self.has_moved_in) and self.ours("B") >= 0)
+    @rule(shares=st.sampled_from([8, -8]))
+    def the_user_trades(self, shares):
+        name = self.names["B"]
+        if self.users["B"] + shares >= 0:
+            order = {"symbol": name, "side": "buy" if shares > 0 else "sell", "qty": abs(shares), "type": "market"}
+            self.users_fills.append(self.alpaca.fill_for_user(order))
+            self.users["B"] += shares
+
+    @rule()
+    def the_user_moves_other_shares(self):
+        """In, or out again. They are worth enough to pass for a drawdown."""
+        self.alpaca.prices["C"], cash = 10.0, self.alpaca.cash
+        self.alpaca.hold("C", 0 if "C" in self.alpaca.held else 4000)
+        self.alpaca.cash = cash
+
     @rule(flatten=st.booleans(), trouble=TROUBLE)
     def halt_or_resume(self, flatten, trouble):
         if self.store.halted:
             self.store.halted = None
         else:
+            is_lagging = self.alpaca.now < self.alpaca.lagging[0]
             Records(self.store).halt("a test", "everything" if flatten else None)
             self.take_turn([ProposedOrder("A", Action.SHORT if self.ours("A") < 0 else Action.BUY, 1, "")], trouble)
+            if flatten and (is_lagging or not self.at_rest) and not trouble.disk_is_full:
+                self.alpaca.wait(61)
+                self.take_turn()  # which has to finish it
             assert not (flatten and self.at_rest and any(map(self.staying, "AB"))), "flatten left shares"
 
     def judge_new_orders(self):
@@ -284,7 +315,11 @@ class Trading(RuleBasedStateMachine):
                 is_new, self.fills[order["id"]] = order["filled_qty"] > self.fills[order["id"]], order["filled_qty"]
                 if is_new and order in self.alpaca.entries(name):
                     self.bought_at[symbol].append(order["filled_avg_price"])
-                elif is_new and "_swing" not in order["client_order_id"] and order not in self.users_orders:
+                elif (
+                    is_new
+                    and "_swing" not in order["client_order_id"]
+                    and order not in self.users_orders + self.users_fills
+                ):
                     moves = [order["filled_avg_price"] / each - 1 for each in self.bought_at[symbol]]
                     gains = [move if order["side"] == "sell" else -move for move in moves]
                     assert symbol in self.may_sell or not all(-0.069 < each < 0.209 for each in gains), "no cause"

@@ -79,6 +79,13 @@ class AlpacaTrading(StandIn):
         """A trade that the user made."""
         self._book(symbol, shares - self.held.get(symbol, 0), self.prices[symbol])
 
+    def fill_for_user(self, body):
+        """A trade that the user made, with an order to show for it."""
+        self.now += timedelta(milliseconds=1)
+        order = self._add(body | {"client_order_id": str(uuid.uuid4()), "time_in_force": "day"})
+        self._fill(order, order["qty"])
+        return order
+
     def drop_orders(self, symbol, keep=()):
         for order in self._working(symbol):
             if order not in keep:
@@ -269,8 +276,10 @@ class AlpacaTrading(StandIn):
 
     def _book(self, symbol, change, price):
         self.cash -= change * price
-        self.cost[symbol] = self.cost[symbol] if symbol in self.held else price
-        self.held[symbol] = self.held.get(symbol, 0) + change
+        held = self.held.get(symbol, 0)
+        if change * held >= 0 and change:  # the average cost of what is held
+            self.cost[symbol] = (held * self.cost.get(symbol, 0) + change * price) / (held + change)
+        self.held[symbol] = held + change
         if not self.held[symbol]:
             del self.held[symbol]
 

@@ -54,7 +54,6 @@ class Api:
         self.trading = Transport("trading", str(endpoint.url), endpoint.keys, pause, timeout)
         self.data = Transport("data", endpoint.data_url or DATA_URL, endpoint.keys, pause, timeout)
         self.clock_offset = 0.0
-        self.accepted: list[Json] = []  # the orders that this connection has placed, as the broker answered
         self._pauses: Sequence[float] = RETRY_PAUSES
 
     def get(self, path: str, **query: Any) -> Any:
@@ -136,12 +135,11 @@ class Api:
             return self.trading.send(method, path, body=body)
 
         try:
-            accepted: Json | None = self._retried(send)
+            accepted: Json = self._retried(send)
         except Rejected:
-            if not (accepted := self.find(body["client_order_id"])):
+            if not (earlier := self.find(body["client_order_id"])):
                 raise
-        assert accepted is not None
-        self.accepted.append(accepted)
+            return earlier
         return accepted
 
     def find(self, client_id: str) -> Json | None:

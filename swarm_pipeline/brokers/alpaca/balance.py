@@ -52,7 +52,9 @@ def book_balance(
     transfers, income = _newly_listed(state, activities)
     before, baselines, trail = state.snapshot and state.snapshot.balance, state.baselines, state.cash_trail
     quantities = {name: each.quantity for name, each in holdings.items()}
-    state.cash_trail = CashTrail(taken=records.now(), cash=float(cash), holdings=quantities)
+    marks = trail.prices if trail else {}
+    prices = {name: each.price or marks.get(name, 0) for name, each in holdings.items() if not each.is_option}
+    state.cash_trail = CashTrail(taken=records.now(), cash=float(cash), holdings=quantities, prices=prices)
     if not (isinstance(before, BrokerBalance) and baselines):
         # Whether the last close already counts a recent transfer is not known.
         start = equity if transfers or not math.isclose(last_close, equity, rel_tol=PLAUSIBLE) else last_close
@@ -86,20 +88,32 @@ def book_balance(
 def _unexplained(
     state: State, trail: CashTrail, cash: float, holdings: Mapping[str, Holding], listed: float
 ) -> float | None:
-    """The change in cash that no fill accounts for. None if holdings that changed without a fill could hide it.
+    """The change in cash that no fill accounts for.
 
-    They cannot if the newly `listed` transfers are too far from it.
+    None if holdings that changed without a fill could hide both it, and its difference from the `listed` transfers.
     """
-    was = {each.ticker: each.price for each in state.snapshot.positions} if state.snapshot else {}
-    change, leeway = cash - trail.cash, 0.0
+    ours = {*state.lots, *(each.ticker for each in state.snapshot.positions if each.managed)} if state.snapshot else ()
+    change, our_leeway, users_leeway = cash - trail.cash, 0.0, 0.0
     for name in {*trail.holdings, *holdings}:
         shares, now = trail.holdings.get(name, 0), holdings.get(name)
         if abs(shares - (now.quantity if now else 0)) > 1e-6:
-            if shares and name not in was:
+            if shares and name not in trail.prices:
                 return None
-            old, new = shares * was.get(name, 0), now.value if now else 0.0
-            change, leeway = change + new - old, leeway + max(abs(old), abs(new))
-    return change if not leeway or max(abs(change), abs(change - listed)) > leeway else None
+            old, new = shares * trail.prices.get(name, 0), now.value if now else 0.0
+            change, at_stake = change + new - old, max(abs(old), abs(new)) + 1
+            if name in ours or (now and now.is_option):
+                our_leeway += at_stake
+            else:
+                users_leeway += at_stake
+    if (size := max(abs(change), abs(change - listed))) >= our_leeway + users_leeway:
+        return change
+    new_rows = (each for name, each in holdings.items() if not trail.holdings.get(name))
+    paid = sum(each._replace(price=each.entry_price).value for each in new_rows)
+    is_bought = paid and math.isclose(trail.cash + listed - cash, paid, rel_tol=0.01)  # by orders that are not listed
+    if size > our_leeway and not is_bought:  # the user has moved shares in or out, or a spin-off has brought them
+        state.revalued += change - listed
+        return listed
+    return None
 
 
 def _newly_listed(state: State, activities: Iterable[Json]) -> tuple[list[tuple[date, Decimal]], float]:

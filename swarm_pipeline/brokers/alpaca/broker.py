@@ -36,7 +36,7 @@ class AlpacaConnection:
         self._unread = False  # whether something has been sent since the account was last read
 
     def clock(self) -> Clock:
-        return self.mirror.read_clock()
+        return self.mirror.hours.read_clock()
 
     def look(self) -> Clock:
         self.mirror.look()
@@ -63,7 +63,7 @@ class AlpacaConnection:
         return int(left)
 
     def entry_problem(self) -> str | None:
-        closing = "the market is about to close" if self.mirror.closing() else None
+        closing = "the market is about to close" if self.mirror.hours.closing() else None
         return self._exits_only or self.mirror.clock.closed or closing
 
     def preflight(self, entries: Mapping[str, Action], market: Market, decided_at: Mapping[str, float]) -> Market:
@@ -79,6 +79,7 @@ class AlpacaConnection:
         if clock.closed:
             raise Rejected(clock.closed)
         name = client_id(clock.day, order.ticker, order.action, label)
+        self._records.state.sending.append(name)
         self._records.note_order(
             f"Sending {order.action} {order.quantity} {order.ticker}: {order.reason}", order, name, asdict(order)
         )

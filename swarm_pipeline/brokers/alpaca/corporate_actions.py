@@ -2,16 +2,18 @@
 
 A split reaches an account in two halves, its price and its share count, in either order; a paper account never gets
 the second. Each half is followed when it is seen. Until both are, the broker's equity is out by the difference, which
-is returned in dollars so that it counts as neither profit nor loss.
+is returned in dollars so that it counts as neither profit nor loss. So it is with a spin-off and its new shares.
 """
 
 import math
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 
 from swarm_pipeline.brokers.alpaca.positions import Holding, Positions
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core import calendar
+from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.portfolio.exits import to_tick
 from swarm_pipeline.sources.bars.ratios import exact_split
 from swarm_pipeline.store.account_state import Lot, Split, State
@@ -39,6 +41,14 @@ def expect_listed(records: Records, data: Store, today: date) -> None:
             _expect(records, lot, action.split, action.spinoff).listed = True
 
 
+def listed_splits(data: Store, ticker: str, today: date, after: date) -> float:
+    """The shares that each has become by the stored actions. 1 if they cannot be read."""
+    with suppress(SwarmError, OSError):
+        if data.version(ACTIONS) is not None:
+            return float(math.prod(data.read(ACTIONS, after + timedelta(days=1), today, ticker=[ticker])["split"]))
+    return 1.0
+
+
 def follow_shares(records: Records, lot: Lot, holding: Holding) -> float:
     """Where the broker's share count has changed by a split, listed or not."""
     state = records.state
@@ -54,7 +64,8 @@ def follow_shares(records: Records, lot: Lot, holding: Holding) -> float:
     # Until the position has been seen once, shares beyond ours may well be the user's.
     by_count = exact_split(holding.quantity / expected) if lot.broker_entry else None
     shown_by_price = by_count and abs(math.log(by_count)) > TELLING and _is_rebased(lot, holding.price, by_count)
-    candidates = (owed, by_cost, by_count if shown_by_price else None)
+    # A cost that has changed by another ratio says that some of the shares came in another way.
+    candidates = (owed, by_cost, by_count if shown_by_price and not is_shown else None)
     ratio = next(
         (each for each in candidates if each and each != 1 and abs(expected * each - holding.quantity) < 1), None
     )
@@ -87,7 +98,7 @@ def follow_price(records: Records, lot: Lot, holding: Holding, traded_at: float 
         return 0.0
     split, is_telling = lot.split, abs(math.log(ratio)) > TELLING
     if not (is_telling and _is_rebased(lot, traded_at or holding.price, ratio)):
-        if not traded_at:
+        if not traded_at or (is_telling and _is_rebased(lot, holding.price, ratio)):  # the mark contradicts the trade
             return 0.0
         if is_telling and not split.shares_seen:
             lot.split = None
@@ -97,9 +108,9 @@ def follow_price(records: Records, lot: Lot, holding: Holding, traded_at: float 
         if abs(math.log(ratio)) > UNMISTAKABLE and math.isclose(traded_at, _basis(lot), rel_tol=0.15):
             split.early_on = records.now().date()
             return 0.0
-    revalued = holding.quantity * _basis(lot) / ratio * (1 - ratio / split.spinoff)
+    revalued = holding.quantity * _basis(lot) * (1 / ratio - 1)
     _rebase(lot, ratio)
-    split.price_ratio, split.spinoff, split.seen = 1.0, 1.0, records.now()
+    split.price_ratio, split.seen = 1.0, records.now()
     event = f"split {split.ratio:g} for 1" if split.ratio != 1 else "spun off a company"
     summary = f"{holding.ticker} {event}. Its stop becomes {lot.stop}, and entries in it pause."
     records.note("warning", summary, holding.ticker)
@@ -117,6 +128,8 @@ def follow_successor(records: Records, ticker: str, listed: Positions, taken: Co
     if len(found := same or alike) == 1:
         (heir,) = found
         ratio, by_price = heir.quantity / old_shares, _basis(lot) / heir.price if heir.price else 1.0
+        if lot.awaits_split_price:  # the records have missed that too, and the new price has both changes in it
+            lot.split, state.revalued = None, state.revalued + heir.value - old_shares * _basis(lot)
         succeed(records, ticker, heir, ratio, ratio if same and heir in alike else by_price)
         state.users_shares[heir.ticker] = round(listed.quantity(heir.ticker) - state.lots[heir.ticker].quantity, 9)
 
@@ -125,6 +138,7 @@ def succeed(records: Records, ticker: str, heir: Holding, ratio: float, price_ra
     """Moves a lot to the ticker of which it has received `ratio` shares for each of its own."""
     state, lot = records.state, records.state.lots[ticker]
     lot.quantity, lot.passes_in_vain, lot.retry_at = int(round(lot.quantity * ratio, 6)), 0, None
+    lot.outdated = False  # only orders under the new name could tell more
     _rebase(lot, price_ratio)
     if acquirer := state.lots.get(heir.ticker):  # the new shares join it, under its exits
         acquirer.quantity += state.lots.pop(ticker).quantity
@@ -164,9 +178,9 @@ def _arrivals(state: State, listed: Positions, traded: Collection[str]) -> Itera
 
 def _ratio_by_cost(lot: Lot, holding: Holding, shares: float) -> float | None:
     """A split or a stock dividend leaves the cost of the whole position as it was, so that of each share shows it."""
-    if not holding.entry_price:
+    if not (holding.entry_price and (cost := lot.broker_entry or lot.entry_price)):
         return None
-    ratio = (lot.broker_entry or lot.entry_price) / holding.entry_price
+    ratio = cost / holding.entry_price
     return exact_split(ratio) or (ratio if abs(shares * (ratio - 1)) > 0.99 else None)
 
 
@@ -175,7 +189,6 @@ def _expect(records: Records, lot: Lot, ratio: float, spinoff: float = 1.0) -> S
     split.seen, split.ratio, split.shares_seen, split.listed = records.now(), ratio, False, False
     split.owed_ratio *= ratio
     split.price_ratio *= ratio * spinoff
-    split.spinoff *= spinoff
     return split
 
 

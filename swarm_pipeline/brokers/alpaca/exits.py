@@ -173,5 +173,6 @@ class Exits:
 
     def _record(self, summary: str, ticker: str, name: str, **detail: float | str | None) -> None:
         self._records.state.lots[ticker].exits_sent = self._mirror.clock.day
+        self._records.state.sending.append(name)
         self._records.note("stop", summary, ticker, name, **detail)
         self._records.commit()

@@ -36,6 +36,8 @@ def book_fills(records: Records, orders: Sequence[BrokerOrder], settings: Settin
         if order.ours:
             legs = [each for each in orders if each.group == order.group]
             _book(records, order, int(shares), round((dollars - paid) / shares, 4), legs, settings)
+        elif order.ticker in state.lots:
+            state.users_shares[order.ticker] = state.users_shares.get(order.ticker, 0) + order.sign * shares
 
 
 def _book(

@@ -5,32 +5,30 @@ entries wait, and the user is told.
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from swarm_pipeline.brokers.alpaca import corporate_actions, lots
-from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, Json, readable
+from swarm_pipeline.brokers.alpaca import lots
+from swarm_pipeline.brokers.alpaca.api import Api, Json, readable
 from swarm_pipeline.brokers.alpaca.balance import Money, activities_since, book_balance
+from swarm_pipeline.brokers.alpaca.clock import MarketHours
+from swarm_pipeline.brokers.alpaca.market_prices import last_trades, option_prices
 from swarm_pipeline.brokers.alpaca.order_list import OrderList
+from swarm_pipeline.brokers.alpaca.ownership import Ownership
 from swarm_pipeline.brokers.alpaca.positions import Positions, contradicted, read_positions
-from swarm_pipeline.brokers.alpaca.recovery import Recovery
 from swarm_pipeline.brokers.protocol import BrokerDown, Clock
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.brokers.transfers import MATERIAL
-from swarm_pipeline.core import calendar
 from swarm_pipeline.core.account import Account, Pending, Position
-from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.money import BrokerBalance
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.core.symbols import alpaca_symbol, canonical
-from swarm_pipeline.store.account_state import Lot, Snapshot, WorkingOrder
+from swarm_pipeline.core.symbols import canonical
+from swarm_pipeline.store.account_state import Snapshot, WorkingOrder
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.membership import with_members
 
-CLOSING = timedelta(minutes=5)  # before the close; what an order leaves behind needs time to get its stop
 TRADING_STATUSES = ("ACTIVE", "PAPER_ONLY")
 _BLOCKS = ("account_blocked", "trading_blocked", "trade_suspended_by_user")
 
@@ -47,39 +45,28 @@ class Mirror:
         self._api, self._records, self._data, self._settings = api, records, data, settings
         self._tickers = with_members(data, settings.tickers)
         self.orders = OrderList(api, records, settings, self._ticker)
+        self.hours = MarketHours(api, records)
         self.positions = Positions()
         self.doubted: set[str] = set()  # on which replies disagree, or cannot be read
         self.unsettled: set[str] = set()  # those, and any whose latest fill the positions do not show yet
         self._balance: BrokerBalance | None = None
         self._blocked: str | None = None
         self._adds_up = True
-        self._clock_failed = False
 
-    def read_clock(self) -> Clock:
-        with readable():
-            reply = self._api.get("/clock")
-            now, self.opens, self.closes = (
-                datetime.fromisoformat(reply[name]).astimezone(calendar.NEW_YORK)
-                for name in ("timestamp", "next_open", "next_close")
-            )
-            closed = None if reply["is_open"] is True else _closed_until(self.opens)
-        self._records.state.clock_offset = self._api.clock_offset = (now - calendar.now()).total_seconds()
-        self.clock = Clock(now, self.closes.date(), closed)
-        return self.clock
-
-    def closing(self) -> bool:
-        return self.closes - self._records.now() < CLOSING
+    @property
+    def clock(self) -> Clock:
+        return self.hours.clock
 
     def look(self) -> None:
         """If only the balance cannot be read, the rest still is: positions can be protected and closed without it."""
         records = self._records
-        self._set_clock()
+        self.hours.update()
         reading = self._read()
         if reading.doubted or not reading.adds_up:
             reading = self._read()
-        self.doubted, self._adds_up = reading.doubted, reading.adds_up
-        self.unsettled = reading.doubted | reading.lagging
-        self._match_positions()
+        seen = (self.clock, self.orders, self.positions, reading.doubted | reading.lagging, reading.adds_up)
+        self.doubted = reading.doubted | Ownership(self._api, records, self._data, self._settings, *seen).divide()
+        self.unsettled, self._adds_up = self.doubted | reading.lagging, reading.adds_up
         self._report_doubts()
         if reading.money:
             self._book(reading.money)
@@ -88,23 +75,13 @@ class Mirror:
         records.commit()
 
     def last_trades(self, tickers: Collection[str]) -> dict[str, float]:
-        """Today's prices from the data API, a second source beside the broker's marks. Those unknown are left out."""
-        prices = {}
-        with suppress(BrokerDown), readable():
-            snapshots = self._api.snapshots(sorted(tickers)) if tickers else {}
-            for ticker in tickers:
-                with suppress(*UNREADABLE):
-                    trade = snapshots[alpaca_symbol(ticker)]["latestTrade"]
-                    traded = datetime.fromisoformat(trade["t"]).astimezone(calendar.NEW_YORK)
-                    if traded.date() == self.clock.now.date() and float(trade["p"]) > 0:
-                        prices[ticker] = float(trade["p"])
-        return prices
+        return last_trades(self._api, tickers, self.clock.now.date())
 
     def equity_by_trades(self) -> float | None:
         """The equity at the market's own prices. None while replies disagree, or with no trades to go by."""
         rows, options = self.positions.rows, [name for name, each in self.positions.rows.items() if each.is_option]
         managed = rows.keys() & self._records.state.lots.keys()
-        prices = self.last_trades(rows.keys() - options) | self._option_prices(options)
+        prices = self.last_trades(rows.keys() - options) | option_prices(self._api, options)
         if not self._balance or self.doubted or not self._adds_up or (managed and not managed & prices.keys()):
             return None
         marked = [each for name, each in rows.items() if name in prices and each.price]
@@ -144,31 +121,6 @@ class Mirror:
             self._records.halted() or self._blocked,
         )
 
-    def _set_clock(self) -> None:
-        """Without the broker's clock, entries wait and exits go by the trading calendar."""
-        records, expected = self._records, self._records.state.clock_offset
-        try:
-            with self._api.without_retries() if self._clock_failed else nullcontext():
-                self.read_clock()
-            if abs(records.state.clock_offset - expected) > CLOSING.total_seconds():  # a wrong day moves every limit
-                self.read_clock()
-            self._clock_failed = False
-        except BrokerDown:
-            self._clock_failed, records.state.clock_offset = True, expected
-            with self._api.without_retries(), readable():
-                self._api.get("/positions")  # if this fails too, the broker is down as a whole
-            self._go_by_calendar(records.now())
-            records.doubt("clock", "The broker's clock cannot be read, so exits go by the trading calendar")
-        else:
-            records.settled("clock")
-
-    def _go_by_calendar(self, now: datetime) -> None:
-        day = calendar.shift(now.date(), 0)
-        day = day if now < calendar.market_hours(day)[1] else calendar.shift(day, 1)
-        opens, self.closes = calendar.market_hours(day)
-        self.opens = opens if now < opens else calendar.market_hours(calendar.shift(day, 1))[0]
-        self.clock = Clock(now, day, _closed_until(opens) if now < opens else None)
-
     def _read(self) -> _Reading:
         money = self._read_money()
         # Positions before orders: a fill between the two then shows as a fill, not as shares gone missing.
@@ -191,18 +143,6 @@ class Mirror:
         # The equity may lag a fill as the positions do.
         adds_up = not money or min(abs(gap), abs(gap + late)) <= MATERIAL * abs(float(money.equity))
         return _Reading(money, doubted, lagging, adds_up)
-
-    def _option_prices(self, contracts: list[str]) -> dict[str, float]:
-        """The middle of each one's quote, where it has one."""
-        prices = {}
-        with suppress(BrokerDown), readable():
-            snapshots = self._api.option_snapshots("", {"symbols": ",".join(contracts)}) if contracts else {}
-            for name, snapshot in snapshots.items():
-                with suppress(*UNREADABLE):
-                    bid, ask = (float(snapshot["latestQuote"][side]) for side in ("bp", "ap"))
-                    if 0 <= bid <= ask and ask > 0:
-                        prices[name] = (bid + ask) / 2
-        return prices
 
     def _read_money(self) -> Money | None:
         records = self._records
@@ -228,7 +168,7 @@ class Mirror:
     def _is_news(self, account: Json) -> bool:
         """Another account, or a new day's last close, is read twice, as neither can be taken back."""
         state = self._records.state
-        return account["id"] != state.broker_id or not state.baselines or state.baselines.day < self._trading_day()
+        return account["id"] != state.broker_id or not state.baselines or state.baselines.day < self.hours.trading_day()
 
     def _report_doubts(self) -> None:
         records = self._records
@@ -244,66 +184,6 @@ class Mirror:
         else:
             records.doubt("equity", "The broker's equity is not its cash plus its positions, so it is not believed")
 
-    def _match_positions(self) -> None:
-        """Divides each position on which the replies agree between us and the user."""
-        records, state, listed = self._records, self._records.state, self.positions
-        stocks = {name: each for name, each in listed.rows.items() if not each.is_option and name not in self.unsettled}
-        state.unclaimed = [ticker for ticker in state.unclaimed if ticker in listed.rows or ticker in self.unsettled]
-        recovery = Recovery(self._api, records, self.orders, self._settings)
-        state.revalued += self._follow_securities(state.lots.keys() - (recovery.outdated & stocks.keys()))
-        recovery.claim([stocks[ticker] for ticker in sorted(stocks)], listed)
-        if recovery.rebuilt:
-            self._follow_securities(recovery.rebuilt)
-            recovery.drop_strange_levels()
-        self.doubted, self.unsettled = self.doubted | recovery.doubted, self.unsettled | recovery.doubted
-        undecided = self.unsettled | listed.unreadable | self.orders.unreadable  # they are looked at again next time
-        for ticker in sorted({*state.lots, *state.users_shares, *stocks} - undecided):
-            lots.divide(records, ticker, listed.rows.get(ticker))
-        state.users_shares = {ticker: shares for ticker, shares in state.users_shares.items() if shares}
-
-    def _follow_securities(self, tickers: Collection[str]) -> float:
-        """Has those lots follow new names, new share counts and new prices. Returns the dollars that were revalued."""
-        records, state, listed = self._records, self._records.state, self.positions
-        try:
-            corporate_actions.expect_listed(records, self._data, self.clock.now.date())
-        except (SwarmError, OSError) as error:  # a damaged table must not keep positions from their stops
-            records.note_once("actions", "warning", f"Splits cannot be looked up. {error}")
-        traded = {each.ticker for each in self.orders.all if each.filled}
-        for ticker in sorted(tickers):
-            if state.lots[ticker].quantity and ticker not in listed.rows and ticker not in self.unsettled:
-                corporate_actions.follow_successor(records, ticker, listed, traded)
-        held = {
-            name: state.lots[name] for name in sorted(tickers) if name in listed.rows and name not in self.unsettled
-        }
-        revalued = sum(corporate_actions.follow_shares(records, lot, listed.rows[name]) for name, lot in held.items())
-        todays = self._todays_prices([ticker for ticker, lot in held.items() if lot.awaits_split_price])
-        for ticker, lot in held.items():
-            revalued += corporate_actions.follow_price(records, lot, listed.rows[ticker], todays.get(ticker))
-        if self._adds_up and not self.clock.closed:
-            self._keep_session_prices({ticker: lot for ticker, lot in held.items() if not lot.awaits_split_price})
-        return revalued
-
-    def _keep_session_prices(self, held: Mapping[str, Lot]) -> None:
-        """A mark that has jumped may be wrong, or show a split that is not listed yet.
-
-        It has to be seen twice, and the last trade must not contradict it.
-        """
-        marks = {ticker: mark for ticker in held if (mark := self.positions.rows[ticker].price) > 0}
-        jumped = [ticker for ticker, mark in marks.items() if not _is_near(mark, held[ticker].session_price)]
-        trades = self.last_trades(jumped)
-        for ticker, mark in marks.items():
-            lot = held[ticker]
-            if ticker not in jumped or (_is_near(mark, lot.price) and _is_near(mark, trades.get(ticker, 0))):
-                lot.session_price, lot.marked = mark, self.clock.now.date()
-
-    def _todays_prices(self, tickers: list[str]) -> dict[str, float]:
-        """Their last trades. Some minutes into the session, the broker's mark will do for one that has none."""
-        if self.clock.closed or not tickers:
-            return {}
-        is_late = self.clock.now > calendar.market_hours(self.clock.now.date())[0] + CLOSING
-        marks = {ticker: self.positions.rows[ticker].price for ticker in tickers if is_late}
-        return marks | self.last_trades(tickers)
-
     def _book(self, money: Money) -> None:
         """A balance that does not add up leaves the last one that did."""
         records, snapshot = self._records, self._records.state.snapshot
@@ -315,10 +195,7 @@ class Mirror:
             activities = list(self._api.activities(activities_since(records.state, self.clock.now.date())))
         lagging = {name: each for name, each in lots.believed(records.state).items() if name in self.unsettled}
         holdings, traded = self.positions.rows | lagging, self.orders.last_option_fill  # the cash has their fills
-        self._balance = book_balance(records, money, activities, holdings, traded, self._trading_day())
-
-    def _trading_day(self) -> date:
-        return today if calendar.is_trading_day(today := self.clock.now.date()) else self.clock.day
+        self._balance = book_balance(records, money, activities, holdings, traded, self.hours.trading_day())
 
     def _holdings(self) -> Iterator[Position]:
         """Ours, each with the stop that is working for all of it, and then the user's."""
@@ -367,14 +244,5 @@ class Mirror:
         return ticker if ticker in known else next((each for each in known if each.replace("-", "") == ticker), ticker)
 
 
-def _closed_until(opens: datetime) -> str:
-    return f"the market is closed until {opens:%Y-%m-%d %H:%M}"
-
-
 def _essentials(account: Json) -> tuple[object, object]:
     return account["id"], account["last_equity"]
-
-
-def _is_near(mark: float, other: float) -> bool:
-    """Within a day's move. True if the other price is unknown."""
-    return not other or abs(math.log(mark / other)) < corporate_actions.TELLING

@@ -65,7 +65,7 @@ class OrderList:
                 fills.take_as_counted(state, order)
         fills.book_fills(self._records, listed, self._settings)
         if not self.unreadable:
-            self._api.accepted.clear()  # they are among the counted orders now
+            state.sending.clear()
         if not (self.unreadable or self.is_withheld):
             unfinished = [min(order.submitted, order.sent) - MARGIN for order in self.working()]
             state.orders_since = max(state.orders_since or midnight, min([midnight, *unfinished]))
@@ -118,20 +118,20 @@ class OrderList:
 
     def _with_those_seen_before(self, since: datetime) -> list[Json]:
         """A list that lacks an order that we have placed or seen, or the legs of one, is made up for by id."""
-        counted, rows = self._records.state.counted_fills, list(self._api.orders("all", since))
-        placed = (row["id"] for row in self._api.accepted if is_for_shares(row) and "id" in row)
-        known = dict.fromkeys((*counted, *placed)).keys()
-        if is_short := bool(known - _ids(rows)):
+        state, rows = self._records.state, list(self._api.orders("all", since))
+        known = state.counted_fills.keys()
+        if is_short := bool(known - _named(rows)):
             rows = list(self._api.orders("all", since))
         is_empty = not rows
+        rows += filter(None, map(self._api.find, set(state.sending) - _named(rows, "client_order_id")))
         rows = [
-            self._by_id(row["id"]) or row if _lacks_legs(row) and (is_short or row["id"] not in counted) else row
+            self._by_id(row["id"]) or row if _lacks_legs(row) and (is_short or row["id"] not in known) else row
             for row in rows
         ]
         for name in list(known):
-            if name not in _ids(rows) and (row := self._by_id(name)):
+            if name not in _named(rows) and (row := self._by_id(name)):
                 rows.append(row)
-        self.is_withheld = is_empty and bool(counted.keys() & _ids(rows))
+        self.is_withheld = is_empty and bool(known & _named(rows))
         return rows
 
     def _by_id(self, order_id: str) -> Json | None:
@@ -146,5 +146,5 @@ def _lacks_legs(row: Json) -> bool:
     return is_linked and not row.get("legs")
 
 
-def _ids(rows: Iterable[Json]) -> set[str]:
-    return {str(row.get("id")) for head in rows for row in (head, *(head.get("legs") or ()))}
+def _named(rows: Iterable[Json], field: str = "id") -> set[str]:
+    return {str(row.get(field)) for head in rows for row in (head, *(head.get("legs") or ()))}

@@ -44,7 +44,7 @@ class Protection:
         exits.wait(lambda: self._has_young("entry", fill_wait), fill_wait)
         exits.cancel(mirror.orders.working(None, "entry", "probe"), "it did not fill in time")
         if mirror.clock.closed:
-            if mirror.opens.date() == mirror.clock.now.date():
+            if mirror.hours.opens.date() == mirror.clock.now.date():
                 self._lift_before_splits()
             return {}
         exits.wait(self._is_cancelling, CANCEL_SECONDS)  # a process that died may have asked for it
@@ -54,7 +54,7 @@ class Protection:
             to_close |= self._protect()
         # A plain order holds its shares without a stop, and would lapse at the close.
         plain = [each for each in mirror.orders.working(None, "reduction") if not each.linked]
-        if stuck := [each for each in plain if each.price or mirror.closing()]:
+        if stuck := [each for each in plain if each.price or mirror.hours.closing()]:
             exits.cancel(stuck, "it has not filled, and its shares need their stop")
             to_close |= self._protect()
         self._report()
@@ -212,7 +212,8 @@ class Protection:
         if lot.stop is None or lot.target is None or side * lot.target <= side * lot.stop:
             atr, limits = state.true_ranges.get(ticker), self._settings.limits_of(state.opened_by.get(ticker))
             limits = limits if atr else limits.model_copy(update={"exits": "percent"})
-            if not (levels := first_exits(side, lot.price, atr, limits)):
+            price = lot.price or self._mirror.last_trades([ticker]).get(ticker) or lot.stop or lot.entry_price
+            if not (levels := first_exits(side, price, atr, limits)):
                 raise Rejected("its price is unknown")
             lot.stop, lot.target = lot.stop or levels[0], levels[1]
 

@@ -2,10 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from swarm_pipeline.brokers.alpaca import history
 from swarm_pipeline.brokers.alpaca.api import Api, readable
-from swarm_pipeline.brokers.alpaca.corporate_actions import TELLING, has_cost, is_far_past, note_new_shares, succeed
+from swarm_pipeline.brokers.alpaca.corporate_actions import (
+    TELLING,
+    has_cost,
+    is_far_past,
+    listed_splits,
+    note_new_shares,
+    succeed,
+)
 from swarm_pipeline.brokers.alpaca.fills import opener_of
 from swarm_pipeline.brokers.alpaca.history import Past, clipped
 from swarm_pipeline.brokers.alpaca.order_list import OrderList
@@ -14,18 +22,19 @@ from swarm_pipeline.brokers.alpaca.positions import Holding, Positions, quantity
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.store.account_state import Lot
+from swarm_pipeline.store.delta import Store
 
 
 class Recovery:
     """For one look at the account, before its lots have followed any corporate action."""
 
-    def __init__(self, api: Api, records: Records, orders: OrderList, settings: Settings) -> None:
+    def __init__(self, api: Api, records: Records, orders: OrderList, data: Store, settings: Settings) -> None:
+        self._data = data
         self._api, self._records, self._orders, self._settings = api, records, orders, settings
-        lots = records.state.lots
-        stops = (each for each in orders.all if each.ours and each.role == "stop" and each.ticker in lots)
-        # A stop from a day on which these records neither saw its lot nor sent one: they have missed what happened.
-        known_on = {ticker: max(lot.marked, lot.exits_sent or lot.marked) for ticker, lot in lots.items()}
-        self.outdated = {each.ticker for each in stops if each.sent.date() > known_on[each.ticker]}
+        for stop in orders.all:
+            if stop.ours and stop.role == "stop" and (lot := records.state.lots.get(stop.ticker)):
+                lot.outdated |= stop.sent.date() > max(lot.marked, lot.exits_sent or lot.marked)
+        self.outdated = {ticker for ticker, lot in records.state.lots.items() if lot.outdated}
         self._all_time: list[BrokerOrder] | None = None
         self.rebuilt: dict[str, Lot] = {}
         self.doubted: set[str] = set()
@@ -34,23 +43,16 @@ class Recovery:
         """Asks whose the shares are that the records do not explain."""
         state = self._records.state
         unclaimed = set(state.unclaimed) if state.unclaimed and self._orders.lists_any() else set()
-        for ticker in self.outdated & state.lots.keys() - positions.rows.keys():
-            self._revalue(ticker, 0.0)
+        for ticker, lot in state.lots.items():
+            if ticker not in positions.rows and (lot.outdated or not lot.quantity):
+                self._revalue(ticker, 0.0)
         for holding in holdings:
             ticker = holding.ticker
             if not (ticker in unclaimed or ticker in self.outdated or self._is_unexplained(holding)):
                 continue
-            listed = self._orders.history(ticker)
-            if ticker in self._orders.unreadable or (listed is None and ticker in self.outdated):
-                self.doubted |= {ticker} & self.outdated
-                continue
-            orders = {each.id: each for each in (*(listed or ()), *self._orders.working(ticker))}
-            self._claim(holding, list(orders.values()))
-            is_known = listed is not None
-            if listed == [] and (ticker in unclaimed or ticker not in state.users_shares):
-                is_known = self._claim_under_old_name(holding, positions)
-            if ticker not in self.doubted:
-                state.unclaimed = [each for each in state.unclaimed if each != ticker] + [ticker] * (not is_known)
+            is_new = ticker in unclaimed or ticker not in state.users_shares
+            is_answered = self._ask(holding, positions, is_new=is_new)
+            state.unclaimed = [each for each in state.unclaimed if each != ticker] + [ticker] * (not is_answered)
 
     def drop_strange_levels(self) -> None:
         """A level that the price is still far past is from before a change that nothing shows, and is set anew."""
@@ -59,6 +61,21 @@ class Recovery:
                 side = math.copysign(1, lot.quantity)
                 lot.stop = lot.stop if lot.stop and not is_far_past(lot, lot.stop) else None
                 lot.target = lot.target if lot.target and side * math.log(lot.target / lot.price) > -TELLING else None
+
+    def _ask(self, holding: Holding, positions: Positions, *, is_new: bool) -> bool:
+        """False if the broker's replies do not tell, so that it has to be asked again."""
+        ticker, listed = holding.ticker, self._orders.history(holding.ticker)
+        if ticker in self._orders.unreadable or (listed is None and ticker in self.outdated):
+            self.doubted |= {ticker} & self.outdated
+            return False
+        orders = {each.id: each for each in (*(listed or ()), *self._orders.working(ticker))}
+        self._claim(holding, list(orders.values()))
+        if listed is None or ticker in self.doubted:
+            return False
+        if not is_new or any(each.ours for each in listed):
+            return True
+        arrived = history.before_fills(holding, listed)
+        return not arrived.quantity or self._claim_under_old_name(arrived, positions)
 
     def _is_unexplained(self, holding: Holding) -> bool:
         state, ticker, held = self._records.state, holding.ticker, holding.quantity
@@ -69,7 +86,8 @@ class Recovery:
     def _claim(self, holding: Holding, orders: list[BrokerOrder]) -> None:
         """Takes as ours the shares that our fills add up to, or that our stops cover, if we had fewer on record."""
         state, ticker, held = self._records.state, holding.ticker, holding.quantity
-        past, ratio = history.our_position(orders, holding)
+        listed = partial(listed_splits, self._data, ticker, self._records.now().date())
+        past, ratio = history.our_position(orders, holding, listed)
         if past.shares and abs(past.total - held) >= 1:  # the orders do not bear the position out
             with readable():
                 if quantity_by_name(self._api, ticker) != held:
@@ -108,12 +126,12 @@ class Recovery:
         for ticker, past in history.unclosed(self._all_time).items():
             is_gone = ticker not in positions.rows and ticker not in state.lots and heir.ticker not in state.lots
             exits = history.last_exits([each for each in self._all_time if each.ticker == ticker], past)
-            if is_gone and exits and past.opening and has_cost(heir, past.total * past.cost):
+            if is_gone and exits and past.opening and has_cost(heir, past.total * past.average):
                 lot = state.lots[ticker] = Lot(marked=records.now().date(), stop=exits.stop, target=exits.target)
-                lot.quantity, lot.price, lot.entry_price = int(past.shares), exits.middle, past.cost
+                lot.quantity, lot.price, lot.entry_price = int(past.shares), exits.middle, past.average
                 state.note_opened(ticker, opener_of(past.opening, self._settings), past.opening.sent.date())
                 succeed(records, ticker, heir, heir.quantity / past.total, heir.quantity / past.total)
-                state.users_shares[heir.ticker] = round(heir.quantity - lot.quantity, 9)
+                state.users_shares[heir.ticker] = round(positions.quantity(heir.ticker) - lot.quantity, 9)
                 self.rebuilt[heir.ticker] = lot
         return bool(self._all_time) or self._orders.lists_any()
 
@@ -135,7 +153,7 @@ class Recovery:
     def _restore_exits(self, holding: Holding, orders: Sequence[BrokerOrder], past: Past, ratio: float) -> None:
         """As they last were, and with that date, so that what has happened since is followed as usual."""
         lot, price = self.rebuilt[holding.ticker], holding.price
-        if not (price and (exits := history.last_exits(orders, past))):
+        if not (exits := history.last_exits(orders, past)):
             return
         lot.stop, lot.target = exits.stop, exits.target
         lot.session_price = price if exits.enclose(price) else exits.middle

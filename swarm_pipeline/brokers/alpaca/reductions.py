@@ -102,9 +102,10 @@ class Reductions:
         sale.sent += 1
 
     def _journal(self, sale: "_Sale", ticker: str) -> None:
+        self._records.state.sending.append(sale.next_id)  # again, as reading the orders meanwhile has crossed it off
         if sale.sent:
             self._records.note("stop", f"A further order is part of {sale.name}.", ticker, sale.next_id)
-            self._records.commit()
+        self._records.commit()
 
     def _limit(self, order: Reduction) -> float | None:
         """Alpaca takes a market order that faces one of the user's for a wash trade, but not a limit short of it."""
