@@ -74,7 +74,9 @@ class Records:
 
     def is_unsure(self) -> bool:
         """Whether there may be shares of ours that the lots lack."""
-        return bool(self.state.unclaimed) or f"{DOUBT}positions" in self.state.concerns
+        return bool(self.state.unclaimed) or any(
+            DOUBT + each in self.state.concerns for each in ("positions", "equity")
+        )
 
     def bind(self, broker_id: str) -> None:
         """Makes these the records of that account at the broker. Those of another are kept as they are."""

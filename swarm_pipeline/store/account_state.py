@@ -62,7 +62,7 @@ class Lot(BaseModel):
     session_price: float = 0.0
     broker_entry: float = 0.0
     asset_id: str | None = None
-    exits_sent: date | None = None  # when these records last placed or moved one
+    known_on: date | None = None  # the last day on which these records saw it in a session, or sent an exit for it
     outdated: bool = False  # another home has placed exits on a day that these records missed
     passes_in_vain: int = 0  # in a row, in which the broker took no stop for it
     retry_at: datetime | None = None

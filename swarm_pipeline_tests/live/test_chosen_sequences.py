@@ -149,6 +149,21 @@ SEQUENCES = {
         OTHER_HOME,
         ("money_is_moved", 0.5, True),
     ],
+    "a backup that first meets unreadable orders": [
+        start(),
+        BACKUP,
+        split("B", 4, listed=False),
+        split("B", 1.5),
+        OTHER_HOME,
+        ("monitor", lie("orders without a status")),
+    ],
+    "a flatten waits for an unreadable position": [start(), move("A", 1.02), LOST, flatten(lie("null shares"))],
+    "a split that a wrong cost hides": [
+        start(),
+        split("B", 1 / 4, REFUSED),
+        LOST,
+        ("monitor", lie("costs at a quarter")),
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

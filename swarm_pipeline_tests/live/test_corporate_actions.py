@@ -178,3 +178,14 @@ def test_an_unlisted_split_that_leaves_one_share_as_one(desk, alpaca):
     alpaca.split("A", 1.5)
     desk.watch()
     assert stops(alpaca, "A") == [(1, 62.0)]
+
+
+def test_the_brokers_ratio_overrules_a_listed_one(desk, alpaca, store):
+    desk.send("buy 30 A")
+    alpaca.next_day(at=(9, 0))
+    store_action(store, alpaca.now.date(), "A", split=2)
+    alpaca.drop_orders("A")
+    alpaca.split("A", 3)
+    desk.watch()
+    alpaca.wait(2400)
+    assert not desk.watch().halted and stops(alpaca, "A") == [(90, 31.0)]

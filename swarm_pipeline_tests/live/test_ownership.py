@@ -35,6 +35,7 @@ def test_a_lost_database_loses_no_position_and_takes_none_of_the_users(desk, alp
     assert ours(desk.watch()) == {"A": 20, "B": 20}
     assert [(each["qty"], each["stop_price"]) for each in alpaca.stops("A")] == [(20, 93.0)]
     assert alpaca.covered("B") == 20 and len(alpaca.writes()) == written + stop_is_gone
+    assert ["earlier halt is unknown" in each["summary"] for each in desk.journal("warning")] == [True]
 
 
 def test_a_restored_backup_catches_up(desk, alpaca, home, tmp_path, move_to, swarm):

@@ -83,6 +83,8 @@ def note_new_shares(records: Records, lot: Lot, holding: Holding, ratio: float) 
     is_expected = split and (ratio == split.owed_ratio or (not split.shares_seen and math.isclose(ratio, split.ratio)))
     # A price that has been rebased once, and moves by that much again, shows a second split.
     has_moved = abs(math.log(ratio)) > TELLING and _is_rebased(lot, holding.price, ratio)
+    if split and not is_expected and lot.awaits_split_price and not split.shares_seen:  # it replaces the listed ratio
+        split.owed_ratio, split.price_ratio = split.owed_ratio / split.ratio, split.price_ratio / split.ratio
     if not (split and is_expected) or (has_moved and not lot.awaits_split_price):
         split = _expect(records, lot, ratio)
     split.owed_ratio, split.seen, split.shares_seen = split.owed_ratio / ratio, records.now(), True

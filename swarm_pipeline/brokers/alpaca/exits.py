@@ -172,7 +172,7 @@ class Exits:
         return PositionNote(abs(lot.quantity), held, lot.broker_entry or lot.entry_price)
 
     def _record(self, summary: str, ticker: str, name: str, **detail: float | str | None) -> None:
-        self._records.state.lots[ticker].exits_sent = self._mirror.clock.day
+        self._records.state.lots[ticker].known_on = self._mirror.clock.day
         self._records.state.sending.append(name)
         self._records.note("stop", summary, ticker, name, **detail)
         self._records.commit()

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from swarm_pipeline.brokers.alpaca.corporate_actions import TELLING
+from swarm_pipeline.brokers.alpaca.corporate_actions import TELLING, UNMISTAKABLE
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
 from swarm_pipeline.brokers.alpaca.positions import Holding
 from swarm_pipeline.sources.bars.ratios import exact_split
@@ -45,7 +45,7 @@ def our_position(
 ) -> tuple[Past, float]:
     """In today's shares, with the ratio of any split that no order of ours has followed.
 
-    A split shows in the broker's cost for each share, and a second sign must agree: the count, the price, or the stored
+    A split needs two signs that agree, out of the broker's cost for each share, the count, the price and the stored
     corporate actions, whose splits after a day `listed_since` multiplies.
     """
     past, held = _replay(orders), holding.quantity
@@ -109,10 +109,11 @@ def _likely_splits(
         return 1.0, [1.0]
     by_cost, old_price = past.cost / holding.entry_price, _old_price(orders, past)
     is_cost_mixed = any(not o.ours and o.filled * o.sign * past.total > 0 and o.updated > past.costed for o in orders)
-    if _apart(by_cost, 1) <= TELLING and not is_cost_mixed:
-        return 1.0, [1.0]
-    listed, exact = listed_since(past.costed.date()), exact_split(by_cost) or 1.0
     by_count = exact_split(holding.quantity / past.total) if holding.quantity * past.total > 0 else None
+    if _apart(by_cost, 1) <= TELLING and not is_cost_mixed:
+        is_priced = by_count and holding.price > 0 and _apart(old_price, holding.price * by_count) < TELLING
+        return 1.0, [1.0, by_count] if by_count and is_priced and _apart(by_count, 1) > UNMISTAKABLE else [1.0]
+    listed, exact = listed_since(past.costed.date()), exact_split(by_cost) or 1.0
     near = [each for each in (exact, by_count) if each and _apart(each, by_cost) < TELLING / 2]
     near += [each for each in _PLAIN_SPLITS if is_cost_mixed or _apart(each, by_cost) < TELLING / 2]
     priced = [each for each in near if is_nearer(old_price, holding.price * each, holding.price)]

@@ -36,7 +36,9 @@ class Ownership:
         """Returns the tickers on which further replies have turned out to disagree."""
         records, state, listed = self.records, self.records.state, self.positions
         stocks = {name: each for name, each in listed.rows.items() if not each.is_option and name not in self.unsettled}
-        state.unclaimed = [ticker for ticker in state.unclaimed if ticker in listed.rows or ticker in self.unsettled]
+        state.unclaimed = [
+            each for each in state.unclaimed if each in (*listed.rows, *listed.unreadable, *self.unsettled)
+        ]
         recovery = Recovery(self.api, records, self.orders, self.data, self.settings)
         revalued = self._follow_securities(state.lots.keys() - (recovery.outdated & stocks.keys()))
         state.revalued += revalued
@@ -83,7 +85,8 @@ class Ownership:
         for ticker, mark in marks.items():
             lot = held[ticker]
             if ticker not in jumped or (_is_near(mark, lot.price) and _is_near(mark, trades.get(ticker, 0))):
-                lot.session_price, lot.marked = mark, self.clock.now.date()
+                lot.session_price = mark
+                lot.marked = lot.known_on = self.clock.now.date()
 
     def _todays_prices(self, tickers: list[str]) -> dict[str, float]:
         """Their last trades. Some minutes into the session, the broker's mark will do for one that has none."""

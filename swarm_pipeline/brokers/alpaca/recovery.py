@@ -33,7 +33,7 @@ class Recovery:
         self._api, self._records, self._orders, self._settings = api, records, orders, settings
         for stop in orders.all:
             if stop.ours and stop.role == "stop" and (lot := records.state.lots.get(stop.ticker)):
-                lot.outdated |= stop.sent.date() > max(lot.marked, lot.exits_sent or lot.marked)
+                lot.outdated |= stop.sent.date() > (lot.known_on or lot.marked)
         self.outdated = {ticker for ticker, lot in records.state.lots.items() if lot.outdated}
         self._all_time: list[BrokerOrder] | None = None
         self.rebuilt: dict[str, Lot] = {}
@@ -53,6 +53,15 @@ class Recovery:
             is_new = ticker in unclaimed or ticker not in state.users_shares
             is_answered = self._ask(holding, positions, is_new=is_new)
             state.unclaimed = [each for each in state.unclaimed if each != ticker] + [ticker] * (not is_answered)
+        if not state.snapshot:  # new records do not know whether a row that cannot be read is ours
+            unknown = sorted(positions.unreadable - {*state.lots, *state.unclaimed})
+            state.unclaimed += [ticker for ticker in unknown if history.unclosed(self._orders.all_time(ticker)[0])]
+        if self.rebuilt and not state.snapshot:
+            summary = (
+                "These records are new, and the account holds positions of the swarm's, which keep their stops. Any "
+                "earlier halt is unknown, so run `swarm halt` if you want one. Drawdowns are measured from today."
+            )
+            self._records.note_once("new records", "warning", summary)
 
     def drop_strange_levels(self) -> None:
         """A level that the price is still far past is from before a change that nothing shows, and is set anew."""
@@ -105,7 +114,8 @@ class Recovery:
             return
         if not ours:
             price, cost, today = holding.price, holding.entry_price, self._records.now().date()
-            lot = Lot(marked=today, price=price, session_price=price, entry_price=cost, broker_entry=cost)
+            lot = Lot(marked=today, known_on=today, price=price, session_price=price)
+            lot.entry_price = lot.broker_entry = cost
             state.lots[ticker] = self.rebuilt[ticker] = lot
         ours = state.lots[ticker].quantity = int(math.copysign(shares, held))
         state.users_shares[ticker] = round(held - ours, 9)
