@@ -99,6 +99,16 @@ def test_an_adopted_position_is_found_again_even_without_its_stop(desk, alpaca, 
     assert ours(desk.watch()) == {"A": 30} and [each["stop_price"] for each in alpaca.stops("A")] == [93.0]
 
 
+def test_the_users_new_shares_are_not_taken_for_a_position_that_was_bought_out(desk, alpaca):
+    desk.send("buy 30 A")
+    alpaca.drop_orders("A")
+    alpaca.hold("A", 0)
+    alpaca.next_day()
+    desk.watch()
+    alpaca.hold("B", 60)  # which cost just as much
+    assert ours(desk.watch()) == {} and not alpaca.stops("B")
+
+
 @pytest.mark.parametrize("after", range(2, 8))
 def test_fills_that_one_list_leaves_out_are_counted_once(desk, alpaca, after):
     alpaca.lie("orders", lambda rows: [], after=after)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
+from swarm_pipeline.brokers.alpaca.jumps import TELLING, UNMISTAKABLE, apart, is_nearer
 from swarm_pipeline.brokers.alpaca.positions import Holding, Positions
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core import calendar
@@ -20,8 +21,6 @@ from swarm_pipeline.store.account_state import Lot, Split, State
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.prices import ACTIONS
 
-TELLING = math.log(1.2)  # a ratio beyond this cannot be mistaken for a day's move
-UNMISTAKABLE = math.log(1.9)  # and one beyond this cannot be hidden by one
 SAME_SPLIT_WITHIN = timedelta(days=7)
 
 
@@ -58,12 +57,12 @@ def follow_shares(records: Records, lot: Lot, holding: Holding) -> float:
     owed = lot.split.owed_ratio if lot.split else 1.0
     by_cost = _ratio_by_cost(lot, holding, expected)
     # One share that splits 3 for 2 is still one, so then only its cost and its price show the split.
-    is_shown = by_cost and abs(math.log(by_cost)) > TELLING and _is_rebased(lot, holding.price, by_cost)
+    is_shown = by_cost and apart(by_cost) > TELLING and _is_rebased(lot, holding.price, by_cost)
     if holding.quantity == expected and not is_shown:
         return 0.0
     # Until the position has been seen once, shares beyond ours may well be the user's.
     by_count = exact_split(holding.quantity / expected) if lot.broker_entry else None
-    shown_by_price = by_count and abs(math.log(by_count)) > TELLING and _is_rebased(lot, holding.price, by_count)
+    shown_by_price = by_count and apart(by_count) > TELLING and _is_rebased(lot, holding.price, by_count)
     # A cost that has changed by another ratio says that some of the shares came in another way.
     candidates = (owed, by_cost, by_count if shown_by_price and not is_shown else None)
     ratio = next(
@@ -82,7 +81,7 @@ def note_new_shares(records: Records, lot: Lot, holding: Holding, ratio: float) 
     split = lot.split
     is_expected = split and (ratio == split.owed_ratio or (not split.shares_seen and math.isclose(ratio, split.ratio)))
     # A price that has been rebased once, and moves by that much again, shows a second split.
-    has_moved = abs(math.log(ratio)) > TELLING and _is_rebased(lot, holding.price, ratio)
+    has_moved = apart(ratio) > TELLING and _is_rebased(lot, holding.price, ratio)
     if split and not is_expected and lot.awaits_split_price and not split.shares_seen:  # it replaces the listed ratio
         split.owed_ratio, split.price_ratio = split.owed_ratio / split.ratio, split.price_ratio / split.ratio
     if not (split and is_expected) or (has_moved and not lot.awaits_split_price):
@@ -98,7 +97,7 @@ def follow_price(records: Records, lot: Lot, holding: Holding, traded_at: float 
     """Rebases the exits once the price has moved as a split says. `traded_at` is today's price, once there is one."""
     if not (lot.split and (ratio := lot.split.price_ratio) != 1):
         return 0.0
-    split, is_telling = lot.split, abs(math.log(ratio)) > TELLING
+    split, is_telling = lot.split, apart(ratio) > TELLING
     if not (is_telling and _is_rebased(lot, traded_at or holding.price, ratio)):
         if not traded_at or (is_telling and _is_rebased(lot, holding.price, ratio)):  # the mark contradicts the trade
             return 0.0
@@ -107,7 +106,7 @@ def follow_price(records: Records, lot: Lot, holding: Holding, traded_at: float 
             summary = f"A split of {holding.ticker} was listed, but its price shows none. Its stop stays where it was."
             records.note("warning", summary, holding.ticker)
             return 0.0
-        if abs(math.log(ratio)) > UNMISTAKABLE and math.isclose(traded_at, _basis(lot), rel_tol=0.15):
+        if apart(ratio) > UNMISTAKABLE and math.isclose(traded_at, _basis(lot), rel_tol=0.15):
             split.early_on = records.now().date()
             return 0.0
     revalued = holding.quantity * _basis(lot) * (1 / ratio - 1)
@@ -206,10 +205,7 @@ def _basis(lot: Lot) -> float:
 
 def _is_rebased(lot: Lot, price: float, ratio: float) -> bool:
     """Whether `price` is nearer to where the split would put it than to where it was."""
-    if not (price > 0 and _basis(lot) > 0):
-        return False
-    move = math.log(price / _basis(lot))
-    return abs(move + math.log(ratio)) < abs(move)
+    return is_nearer(price, _basis(lot) / ratio, _basis(lot))
 
 
 def _rebase(lot: Lot, ratio: float) -> None:

@@ -1,12 +1,12 @@
 """Divides each position on which the broker's replies agree between us and the user, at one look at the account."""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from swarm_pipeline.brokers.alpaca import corporate_actions, lots
 from swarm_pipeline.brokers.alpaca.api import Api
 from swarm_pipeline.brokers.alpaca.clock import CLOSING
+from swarm_pipeline.brokers.alpaca.jumps import TELLING, apart
 from swarm_pipeline.brokers.alpaca.market_prices import last_trades
 from swarm_pipeline.brokers.alpaca.order_list import OrderList
 from swarm_pipeline.brokers.alpaca.positions import Positions
@@ -99,4 +99,4 @@ class Ownership:
 
 def _is_near(mark: float, other: float) -> bool:
     """Within a day's move. True if the other price is unknown."""
-    return not other or abs(math.log(mark / other)) < corporate_actions.TELLING
+    return not other or apart(mark, other) < TELLING

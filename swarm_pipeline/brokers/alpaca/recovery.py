@@ -7,7 +7,6 @@ from functools import partial
 from swarm_pipeline.brokers.alpaca import history
 from swarm_pipeline.brokers.alpaca.api import Api, readable
 from swarm_pipeline.brokers.alpaca.corporate_actions import (
-    TELLING,
     has_cost,
     is_far_past,
     listed_splits,
@@ -16,6 +15,8 @@ from swarm_pipeline.brokers.alpaca.corporate_actions import (
 )
 from swarm_pipeline.brokers.alpaca.fills import opener_of
 from swarm_pipeline.brokers.alpaca.history import Past, clipped
+from swarm_pipeline.brokers.alpaca.jumps import TELLING, is_nearer
+from swarm_pipeline.brokers.alpaca.missed_splits import our_position
 from swarm_pipeline.brokers.alpaca.order_list import OrderList
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
 from swarm_pipeline.brokers.alpaca.positions import Holding, Positions, quantity_by_name
@@ -50,7 +51,7 @@ class Recovery:
             ticker = holding.ticker
             if not (ticker in unclaimed or ticker in self.outdated or self._is_unexplained(holding)):
                 continue
-            is_new = ticker in unclaimed or ticker not in state.users_shares
+            is_new = ticker in unclaimed or not state.snapshot  # records that were kept have followed any new name
             is_answered = self._ask(holding, positions, is_new=is_new)
             state.unclaimed = [each for each in state.unclaimed if each != ticker] + [ticker] * (not is_answered)
         if not state.snapshot:  # new records do not know whether a row that cannot be read is ours
@@ -96,7 +97,7 @@ class Recovery:
         """Takes as ours the shares that our fills add up to, or that our stops cover, if we had fewer on record."""
         state, ticker, held = self._records.state, holding.ticker, holding.quantity
         listed = partial(listed_splits, self._data, ticker, self._records.now().date())
-        past, ratio = history.our_position(orders, holding, listed)
+        past, ratio = our_position(orders, holding, listed)
         if past.shares and abs(past.total - held) >= 1:  # the orders do not bear the position out
             with readable():
                 if quantity_by_name(self._api, ticker) != held:
@@ -168,7 +169,7 @@ class Recovery:
         lot.stop, lot.target = exits.stop, exits.target
         lot.session_price = price if exits.enclose(price) else exits.middle
         is_as_old_as_cost = past.costed and exits.placed <= past.costed
-        if ratio != 1 and (is_as_old_as_cost or history.is_nearer(exits.middle, price * ratio, price)):
+        if ratio != 1 and (is_as_old_as_cost or is_nearer(exits.middle, price * ratio, price)):
             note_new_shares(self._records, lot, holding, ratio)
         else:
             lot.marked = exits.moved.date()
