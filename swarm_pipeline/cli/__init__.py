@@ -5,13 +5,14 @@ import io
 import pkgutil
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
 from swarm_pipeline.cli.help import InSections
 from swarm_pipeline.core.errors import STORAGE_REMEDY, SwarmError
 from swarm_pipeline.core.garbage import collect_rarely
+from swarm_pipeline.core.version import code_version
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 _DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
@@ -24,6 +25,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can print local variables, keys among them
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"swarm-pipeline {code_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", help="Show the release and exit.", callback=_print_version)] = False,
+) -> None:
+    pass
 
 
 def load_commands() -> typer.Typer:

@@ -4,7 +4,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-RELEASE = "0.2.0"  # a release that changes any decision raises the first or second number
+RELEASE = "0.3.0"  # a release that changes any decision raises the first or second number
 DECISIONS_VERSION = RELEASE.rpartition(".")[0]
 
 _PACKAGE = Path(__file__).parents[1]
@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 @cache
 def code_version() -> str:
-    """The release and its commit, such as `0.2.0+1a2b3c4d5e6f`. Uncommitted changes add `.dirty`."""
+    """The release and its commit, such as `0.3.0+1a2b3c4d5e6f`. Uncommitted changes add `.dirty`."""
     built = _PACKAGE / "COMMIT"  # the build puts it into a wheel
     commit = built.read_text(encoding="utf-8") if built.exists() else commit_of(_PACKAGE.parent)
     return f"{RELEASE}+{commit}" if commit else RELEASE

@@ -12,8 +12,13 @@ import pytest
 
 from swarm_pipeline.cli.output import print_rows
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.version import RELEASE
 from swarm_pipeline.store.delta import Store
 from swarm_pipeline.store.tables.fundamentals import FUNDAMENTALS
+
+
+def test_the_version_names_the_release(swarm):
+    assert swarm("--version").startswith(f"swarm-pipeline {RELEASE}")
 
 
 def test_a_run_ends_with_votes_and_orders_that_can_be_shown_and_explained(generated_home, swarm):
