@@ -30,6 +30,8 @@ LIES = {
     "null marks": ("positions", _each(current_price=lambda _: None)),
     "marks at a tenth": ("positions", _each(current_price=_times(0.1))),
     "marks at ten times": ("positions", _each(current_price=_times(10))),
+    "marks that are no number": ("positions", _each(current_price=lambda _: "NaN")),
+    "negative costs": ("positions", _each(avg_entry_price=_times(-1))),
     "null costs": ("positions", _each(avg_entry_price=lambda _: None)),
     "costs at a quarter": ("positions", _each(avg_entry_price=_times(0.25))),
     "positions that are no list": ("positions", lambda rows: {}),

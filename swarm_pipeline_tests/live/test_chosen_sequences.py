@@ -164,6 +164,17 @@ SEQUENCES = {
         LOST,
         ("monitor", lie("costs at a quarter")),
     ],
+    "a stock dividend that no order has followed": [start(), split("A", 1.1, REFUSED, listed=False), LOST],
+    "an unlisted split beside shares moved in": [start(MOVED_IN), split("B", 4, REFUSED, listed=False), LOST],
+    "a merger beside shares moved in": [start(MOVED_IN), change("B", "merger", 2, REFUSED), LOST],
+    "the user sells the shares that they moved in": [
+        start(MOVED_IN),
+        user_trades(-8),
+        drop("B"),
+        move("A", 1.02),
+        LOST,
+    ],
+    "a price that is no number": [start(), ("monitor", lie("marks that are no number")), drop("A")],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

@@ -96,3 +96,13 @@ def test_a_plain_stop_is_not_shrunk_for_a_sale_that_would_be_refused(desk, alpac
     desk.watch()
     alpaca.refusing = lambda order: "asset A is not active"
     assert desk.send("sell 10 A")[0].status == "refused" and alpaca.covered("A") == 30
+
+
+def test_renewing_two_brackets_takes_neither_for_an_order_of_the_users(desk, alpaca):
+    desk.send("buy 20 A")
+    alpaca.next_day()
+    desk.send("buy 10 A")
+    alpaca.next_day(59)
+    desk.watch()
+    assert alpaca.covered("A") == 30 and not desk.journal("warning")
+    assert all(each["submitted_at"].date() == alpaca.now.date() for each in alpaca.stops("A"))

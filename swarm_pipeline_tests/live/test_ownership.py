@@ -126,3 +126,24 @@ def test_a_lost_database_and_a_wrong_list_together_cancel_no_stop(desk, alpaca, 
     alpaca.lie(*LIES[lie], 100)
     desk.try_to_watch()
     assert alpaca.covered("A") == 30 and "disagree" in desk.journal("warning")[0]["summary"]
+
+
+def test_many_positions_of_the_users_take_few_requests(desk, alpaca, move_to):
+    for number in range(40):
+        alpaca.prices[name := f"Z{chr(65 + number // 26)}{chr(65 + number % 26)}"] = 10.0
+        alpaca.hold(name, 3)
+    desk.send("buy 30 A")
+    alpaca.next_day()
+    alpaca.drop_orders("A")
+    move_to("new")
+    before = len(alpaca.requests)
+    assert ours(desk.watch()) == {"A": 30} == {"A": alpaca.covered("A")}
+    assert len(alpaca.requests) - before < 30
+
+
+def test_a_ticker_whose_orders_the_broker_will_not_look_up_costs_no_stop(desk, alpaca):
+    desk.send("buy 30 A")
+    alpaca.drop_orders("A")
+    alpaca.hold("B", 5)
+    alpaca.unknown_symbols = {"B"}
+    assert ours(desk.watch()) == {"A": 30} and alpaca.covered("A") == 30

@@ -51,7 +51,7 @@ REFUSALS = {
     "reductions": lambda order: order["client_order_id"].split("_")[3] in ("sell", "cover") and "no",
 }
 ACTIONS = [  # the kind, the ratio, and whether the data lists it
-    *(("split", ratio, is_listed) for ratio in (4, 1.5, 1 / 4) for is_listed in (True, False)),
+    *(("split", ratio, is_listed) for ratio in (4, 1.5, 1.1, 1 / 4) for is_listed in (True, False)),
     *(("split of the price alone", ratio, True) for ratio in (4, 1 / 8)),
     ("spin-off", 1.4, True),
     ("merger", 1, False),
@@ -89,7 +89,7 @@ class Trading(RuleBasedStateMachine):
         self.store, self.other_store = MemoryStore(self.journalled), MemoryStore(self.journalled)
         self.wire, self.users, self.users_orders = Wire(self.alpaca), {"A": 0, "B": 0}, []
         self.names, self.actions = {"A": "A", "B": "B"}, ListedActions()
-        self.users_fills, self.has_moved_in = [], False
+        self.users_fills = []
         self.proposed, self.wanted, self.judged, self.at_rest = [], Counter(), 0, True
         self.bought_at = {"A": [], "B": []}  # the prices of the present position's entries, on today's basis
         self.may_sell, self.untouchable, self.fills = set(), set(), Counter()
@@ -154,8 +154,9 @@ class Trading(RuleBasedStateMachine):
     )
     def begin(self, users, first, runs):
         if users == MOVED_IN:
-            self.users["B"], self.has_moved_in = users, True
+            self.users["B"] = users
             self.alpaca.hold("B", users)
+            self.alpaca.cost["B"] = 30.0
         elif users:
             self.alpaca.move(B=20.0)
             self.the_user_trades(users)
@@ -238,9 +239,6 @@ class Trading(RuleBasedStateMachine):
             alpaca.split(name, ratio, shares=False)
         alpaca.wait(2160)
         self.take_turn((), trouble)
-        if kind == "merger" and self.users[symbol] and self.has_moved_in:
-            # No order shows the user's shares, so only our records can divide the new ones until they have their exits.
-            self.take_turn()
 
     @rule(share=st.sampled_from([0.5, -0.3]), is_listed=st.booleans())
     def money_is_moved(self, share, is_listed):
@@ -256,7 +254,7 @@ class Trading(RuleBasedStateMachine):
             terms = ("sell", self.users["B"], 90_000) if selling else ("buy", 3, 0.5)
             self.users_orders.append(users_order(self.alpaca, self.names["B"], *terms[:2], limit_price=terms[2]))
 
-    @precondition(lambda self: not (self.users_orders or self.has_moved_in) and self.ours("B") >= 0)
+    @precondition(lambda self: not self.users_orders and self.ours("B") >= 0)
     @rule(shares=st.sampled_from([8, -8]))
     def the_user_trades(self, shares):
         name = self.names["B"]
@@ -280,7 +278,7 @@ class Trading(RuleBasedStateMachine):
             is_lagging = self.alpaca.now < self.alpaca.lagging[0]
             Records(self.store).halt("a test", "everything" if flatten else None)
             self.take_turn([ProposedOrder("A", Action.SHORT if self.ours("A") < 0 else Action.BUY, 1, "")], trouble)
-            if flatten and (is_lagging or not self.at_rest) and not trouble.disk_is_full:
+            if flatten and (is_lagging or "partial" in trouble.mishaps or not self.at_rest):
                 self.alpaca.wait(61)
                 self.take_turn()  # which has to finish it
             assert not (flatten and self.at_rest and any(map(self.staying, "AB"))), "flatten left shares"

@@ -31,7 +31,7 @@ class AlpacaTrading(StandIn):
         self.held, self.cost, self.orders, self.transfers, self.mishaps = {}, {}, [], [], []
         self.lagging, self.halted, self.daily_bars = (self.now, {}), set(), {}
         self.iex_quotes, self.account_id, self.fill_seconds, self.half_spread = {}, "1", 0, 0.01
-        self.after_write = lambda: None
+        self.after_write, self.unknown_symbols = lambda: None, set()
         self.refusing = lambda body: None  # gives the message with which a new order is refused
         self.lies = []  # each is a pattern of paths, what it makes of the true reply, and which replies
 
@@ -287,6 +287,8 @@ class AlpacaTrading(StandIn):
         def listed(order):
             return query["status"] == "all" or order["status"] not in (*FINAL, "held")
 
+        if query.get("symbols") in self.unknown_symbols:
+            raise Refused(422, "invalid symbol")
         rows = [o for o in self.orders if listed(o) and not (o["parent"] and listed(o["parent"]))]
         if "after" in query:
             rows = [o for o in rows if o["submitted_at"] > datetime.fromisoformat(query["after"])]

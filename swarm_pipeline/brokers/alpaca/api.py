@@ -1,5 +1,6 @@
 """Alpaca's trading API as plain JSON, retried only where that is safe. alpaca-py builds and validates the orders."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -30,6 +31,20 @@ UNREADABLE = (LookupError, TypeError, ValueError, ArithmeticError, AttributeErro
 def pause(seconds: float) -> None:
     """Every wait goes through here, so that a test can move the broker's clock instead."""
     time.sleep(seconds)
+
+
+def number(figure: str | float) -> float:
+    """A figure of a reply. "NaN" is as unreadable as any other word, and would spoil the records that it reached."""
+    if not math.isfinite(value := float(figure)):
+        raise ValueError("not a number")
+    return value
+
+
+def price_or_zero(figure: str | float | None) -> float:
+    """0 stands for a price that is unknown."""
+    with suppress(*UNREADABLE):
+        return max(number(figure or 0), 0.0)
+    return 0.0
 
 
 class Missing(Rejected):

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from swarm_pipeline.brokers.alpaca.api import TRANSFERS, UNREADABLE, Json
+from swarm_pipeline.brokers.alpaca.api import TRANSFERS, UNREADABLE, Json, number
 from swarm_pipeline.brokers.alpaca.positions import Holding
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.brokers.transfers import POSTING_DELAY, transferred
@@ -123,6 +123,7 @@ def _newly_listed(state: State, activities: Iterable[Json]) -> tuple[list[tuple[
         try:
             if row["id"] in state.transfers or row.get("status") == "canceled":
                 continue
+            number(row["net_amount"])
             day, amount = state.transfers[row["id"]] = date.fromisoformat(row["date"][:10]), Decimal(row["net_amount"])
         except UNREADABLE:
             continue

@@ -163,6 +163,13 @@ class Exits:
         self._used.add(name := f"{stem}{max((int(each) for each in used if each.isdigit()), default=0) + 1}")
         return name if what == PROBE else f"{name}{self._position_note(ticker) or ''}"
 
+    def lacks_note(self, ticker: str) -> bool:
+        """Whether the user holds shares beside ours, and none of our working exits says how many."""
+        if not (due := self._position_note(ticker)) or due.held == due.ours or ticker in self._mirror.unsettled:
+            return False
+        notes = filter(None, (each.position_note for each in self._mirror.orders.working(ticker)))
+        return not any(each.held - each.ours == due.held - due.ours for each in notes)
+
     def _position_note(self, ticker: str) -> PositionNote | None:
         """None while the count is in doubt, or about to change."""
         state, lot = self._records.state, self._records.state.lots[ticker]

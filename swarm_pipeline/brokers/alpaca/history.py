@@ -17,8 +17,10 @@ class Past(NamedTuple):
     total: float = 0.0  # with the user's, as far as orders show those
     average: float = 0.0  # the cost of each of those, as the broker works it out; 0 if unknown
     opening: BrokerOrder | None = None  # its first entry, or its first exit if it was adopted or renamed
-    cost: float = 0.0  # the average at its opening or its last note, which no split can have mixed up
-    costed: datetime | None = None  # when that was
+    # The average at its opening or its last note, and that moment. Any split that we have missed came later.
+    known_cost: float = 0.0
+    known_at: datetime | None = None
+    is_noted: bool = False  # whether they are from a note, which also has the user's shares that no order shows
 
 
 class Levels(NamedTuple):
@@ -44,7 +46,7 @@ def replay(orders: Sequence[BrokerOrder], ratio: float = 1.0) -> Past:
     counts = [(o.sent, False, o) for o in orders if o.position_note or (o is first and o.role == "stop")]
     past = Past()
     for _, is_fill, order in sorted(fills + counts, key=lambda event: event[:2]):
-        past = _filled(past, order) if is_fill else _counted(past, order, ratio)
+        past = _after_fill(past, order) if is_fill else _after_exit(past, order, ratio)
     return past
 
 
@@ -79,7 +81,7 @@ def last_exits(orders: Sequence[BrokerOrder], past: Past) -> Levels | None:
 
 
 def clipped(own: int, held: float) -> int:
-    """As many of `own` as a position of `held` can contain."""
+    """The whole shares of `own` that a position of `held` can contain."""
     return int(_within(own, held))
 
 
@@ -87,16 +89,19 @@ def _within(own: float, held: float) -> float:
     return min(own, held, key=abs) if own * held > 0 else 0.0
 
 
-def _counted(past: Past, exit_order: BrokerOrder, ratio: float) -> Past:
+def _after_exit(past: Past, exit_order: BrokerOrder, ratio: float) -> Past:
+    """An exit says how many shares were ours when it was sent."""
     side = -exit_order.sign
     if note := exit_order.position_note:
         opening = past.opening if past.shares * side > 0 else exit_order
-        return Past(side * note.ours * ratio, side * note.held * ratio, note.cost, opening, note.cost, exit_order.sent)
+        return Past(
+            side * note.ours * ratio, side * note.held * ratio, note.cost, opening, note.cost, exit_order.sent, True
+        )
     shares = side * (exit_order.left + exit_order.filled)  # a first stop with no entry before it, and no note
     return past if past.opening else Past(shares, max(shares, past.total, key=abs), past.average, exit_order)
 
 
-def _filled(past: Past, order: BrokerOrder) -> Past:
+def _after_fill(past: Past, order: BrokerOrder) -> Past:
     change, average = order.sign * order.filled, past.average
     total = past.total + change
     if past.total * change >= 0:  # a sale leaves the average as it was

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import date, datetime
 
-from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, readable
+from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, number, readable
 from swarm_pipeline.brokers.protocol import BrokerDown
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.symbols import alpaca_symbol
@@ -18,7 +18,7 @@ def last_trades(api: Api, tickers: Collection[str], today: date) -> dict[str, fl
             with suppress(*UNREADABLE):
                 trade = snapshots[alpaca_symbol(ticker)]["latestTrade"]
                 traded = datetime.fromisoformat(trade["t"]).astimezone(calendar.NEW_YORK)
-                if traded.date() == today and float(trade["p"]) > 0:
+                if traded.date() == today and number(trade["p"]) > 0:
                     prices[ticker] = float(trade["p"])
     return prices
 
@@ -30,7 +30,7 @@ def option_prices(api: Api, contracts: list[str]) -> dict[str, float]:
         snapshots = api.option_snapshots("", {"symbols": ",".join(contracts)}) if contracts else {}
         for name, snapshot in snapshots.items():
             with suppress(*UNREADABLE):
-                bid, ask = (float(snapshot["latestQuote"][side]) for side in ("bp", "ap"))
+                bid, ask = (number(snapshot["latestQuote"][side]) for side in ("bp", "ap"))
                 if 0 <= bid <= ask and ask > 0:
                     prices[name] = (bid + ask) / 2
     return prices

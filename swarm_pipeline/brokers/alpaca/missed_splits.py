@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from swarm_pipeline.brokers.alpaca.history import Past, last_exits, replay
+from swarm_pipeline.brokers.alpaca.history import Levels, Past, last_exits, replay
 from swarm_pipeline.brokers.alpaca.jumps import TELLING, UNMISTAKABLE, apart, is_nearer
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
 from swarm_pipeline.brokers.alpaca.positions import Holding
@@ -15,10 +15,10 @@ _PLAIN_SPLITS = [each**power for each in (1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 1
 def our_position(
     orders: Sequence[BrokerOrder], holding: Holding, listed_since: Callable[[date], float]
 ) -> tuple[Past, float]:
-    """In today's shares, with the ratio of any split that no order of ours has followed.
+    """Returns our position in today's shares, and the ratio of any split that no order of ours has followed.
 
     A split needs two signs that agree, out of the broker's cost for each share, the count, the price and the stored
-    corporate actions, whose splits after a day `listed_since` multiplies.
+    corporate actions. `listed_since` gives the ratio of the stored splits after a day.
     """
     past, held = replay(orders), holding.quantity
     last_sent = max((each.sent for each in orders if each.ours), default=None)
@@ -38,36 +38,52 @@ def _likely_splits(
     orders: Sequence[BrokerOrder], past: Past, holding: Holding, listed_since: Callable[[date], float]
 ) -> tuple[float, list[float]]:
     """The ratio to take if no count bears one out, and those to try against the count, in order."""
-    if not (past.costed and past.cost and holding.entry_price):
+    if not (past.known_at and past.known_cost and holding.entry_price):
         return 1.0, [1.0]
-    by_cost, old_price = past.cost / holding.entry_price, _old_price(orders, past)
-    is_cost_mixed = any(not o.ours and o.filled * o.sign * past.total > 0 and o.updated > past.costed for o in orders)
-    by_count = exact_split(holding.quantity / past.total) if holding.quantity * past.total > 0 else None
-    if apart(by_cost) <= TELLING and not is_cost_mixed:
-        is_priced = by_count and holding.price > 0 and apart(old_price, holding.price * by_count) < TELLING
-        return 1.0, [1.0, by_count] if by_count and is_priced and apart(by_count) > UNMISTAKABLE else [1.0]
-    listed, exact = listed_since(past.costed.date()), exact_split(by_cost) or 1.0
-    near = [each for each in (exact, by_count) if each and apart(each, by_cost) < TELLING / 2]
-    near += [each for each in _PLAIN_SPLITS if is_cost_mixed or apart(each, by_cost) < TELLING / 2]
-    priced = [each for each in near if is_nearer(old_price, holding.price * each, holding.price)]
-    ratio = listed if is_nearer(by_cost, listed, 1) else exact if exact in priced and not is_cost_mixed else 1.0
-    # Cost and count alone would also agree on a split of the user's shares from before we bought any.
-    return ratio, [ratio, 1.0, *priced, *[exact] * (past.total == past.shares)]
+    by_cost, exits = past.known_cost / holding.entry_price, _known_exits(orders, past)
+    by_count = (exact_split(holding.quantity / past.total) if holding.quantity * past.total > 0 else None) or 1.0
+    exact, listed = exact_split(by_cost) or by_cost, listed_since(past.known_at.date())
+    users_buys = (each for each in orders if not each.ours and each.filled * each.sign * past.total > 0)
+    is_cost_mixed = any(each.updated > past.known_at for each in users_buys)
+
+    def fits_price(ratio: float) -> bool:
+        old_price = exits.middle if exits else past.known_cost
+        return not (exits and exits.enclose(holding.price)) and is_nearer(
+            old_price, holding.price * ratio, holding.price
+        )
+
+    def fits_cost(ratio: float) -> bool:
+        return apart(by_cost) > TELLING and apart(ratio, by_cost) < TELLING / 2
+
+    plain = sorted({*_PLAIN_SPLITS, exact_split(by_cost) or 1.0}, key=lambda each: apart(each, by_cost))
+    priced = [each for each in (*plain, by_count) if fits_price(each) and (fits_cost(each) or is_cost_mixed)]
+    if apart(by_cost) > TELLING and is_nearer(by_cost, listed, 1):
+        likeliest = listed
+    else:
+        sure = (each for each in priced if each == exact or apart(each) > UNMISTAKABLE)
+        likeliest = next((each for each in sure if fits_cost(each) and not is_cost_mixed), 1.0)
+    to_count = [likeliest, 1.0, *priced]
+    # Without a note, cost and count would also agree on a split of the user's shares from before we bought any.
+    if past.is_noted or past.total == past.shares:
+        to_count.append(exact)
+    if apart(by_cost) <= TELLING and apart(by_count) > UNMISTAKABLE and fits_price(by_count):
+        to_count.append(by_count)
+    return likeliest, to_count
 
 
 def _after_split(orders: Sequence[BrokerOrder], past: Past, ratio: float) -> Past:
     """`past` in today's shares, if it has split by `ratio`. Each later fill's price says which side of that it was."""
-    if ratio == 1 or not (costed := past.costed):
+    if ratio == 1 or not (known_at := past.known_at):
         return past
-    old_price = _old_price(orders, past)
+    old_price = exits.middle if (exits := _known_exits(orders, past)) else past.known_cost
 
     def scaled(order: BrokerOrder) -> BrokerOrder:
-        is_before = order.updated <= costed or is_nearer(order.fill_price, old_price, old_price / ratio)
+        is_before = order.updated <= known_at or is_nearer(order.fill_price, old_price, old_price / ratio)
         return order._replace(filled=order.filled * ratio) if order.filled and is_before else order
 
     return replay([scaled(each) for each in orders], ratio)
 
 
-def _old_price(orders: Sequence[BrokerOrder], past: Past) -> float:
-    exits = last_exits([each for each in orders if past.costed and each.submitted <= past.costed], past)
-    return exits.middle if exits else past.cost
+def _known_exits(orders: Sequence[BrokerOrder], past: Past) -> Levels | None:
+    """Those from before any missed split."""
+    return last_exits([each for each in orders if past.known_at and each.submitted <= past.known_at], past)

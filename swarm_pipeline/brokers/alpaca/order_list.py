@@ -8,7 +8,7 @@ from itertools import islice
 from swarm_pipeline.brokers.alpaca import fills
 from swarm_pipeline.brokers.alpaca.api import Api, Json, Missing, readable
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder, is_for_shares, read_orders
-from swarm_pipeline.brokers.protocol import OURS
+from swarm_pipeline.brokers.protocol import OURS, Rejected
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.settings import Settings
@@ -23,6 +23,7 @@ class OrderList:
     def __init__(self, api: Api, records: Records, settings: Settings, ticker_of: Callable[[str], str]) -> None:
         self._api, self._records, self._settings, self._ticker_of = api, records, settings, ticker_of
         self._open_rows: list[Json] = []
+        self._listed: set[str] = set()  # ids read since those rows were, which may show them as open still
         self.all: list[BrokerOrder] = []
         self.unreadable: set[str] = set()  # the tickers in which an order that may be ours cannot be read
         self.overlooked: set[str] = set()  # those with an open order of ours that is older than our records
@@ -42,7 +43,7 @@ class OrderList:
     def read_open(self) -> None:
         """For the user's orders, which may be of any age."""
         with readable():
-            self._open_rows = list(self._api.orders("open"))
+            self._open_rows, self._listed = list(self._api.orders("open")), set()
 
     def read(self) -> None:
         """Open orders omit a bracket's held stop, so ours are read whatever their status."""
@@ -53,8 +54,8 @@ class OrderList:
             listed, self.unreadable = read_orders(rows, state.counted_fills, self._ticker_of)
             if not self.unreadable:
                 break
-        ids = {order.id for order in listed}
-        older = [each for each in read_orders(self._open_rows, (), self._ticker_of)[0] if each.id not in ids]
+        self._listed |= {order.id for order in listed}
+        older = [each for each in read_orders(self._open_rows, (), self._ticker_of)[0] if each.id not in self._listed]
         self.overlooked = {order.ticker for order in older if order.ours and order.working}
         self.all = [*(order._replace(ours=False) for order in older), *listed]
         option_fills = [row["filled_at"] for row in rows if not is_for_shares(row) and row.get("filled_at")]
@@ -108,8 +109,8 @@ class OrderList:
 
     def all_time(self, ticker: str | None = None) -> tuple[list[BrokerOrder], set[str]]:
         """The orders in one ticker or in all, and the tickers of any that cannot be read."""
-        with readable():
-            only = {"symbols": alpaca_symbol(ticker)} if ticker else {}
+        only, rows = {"symbols": alpaca_symbol(ticker)} if ticker else {}, []
+        with readable(), suppress(Rejected):  # a symbol that the broker refuses to look up has had no order of ours
             rows = list(islice(self._api.orders("all", None, **only), LONGEST_HISTORY))
             for index in islice((index for index, row in enumerate(rows) if _lacks_legs(row)), MOST_BY_ID):
                 rows[index] = self._by_id(rows[index]["id"]) or rows[index]

@@ -15,7 +15,7 @@ from alpaca.trading.requests import (
     TakeProfitRequest,
 )
 
-from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Json
+from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Json, number
 from swarm_pipeline.brokers.protocol import OURS
 from swarm_pipeline.core import calendar
 from swarm_pipeline.core.orders import Action, Entry
@@ -133,7 +133,7 @@ def _read(row: Json, head: Json, known: Collection[str], ticker: str) -> BrokerO
         role = _role_in(own_id) or (
             "target" if ours or row is not head or head.get("order_class") == "oco" else "other"
         )
-    filled, price = float(row.get("filled_qty") or 0), row.get("stop_price") or row.get("limit_price")
+    filled, price = number(row.get("filled_qty") or 0), row.get("stop_price") or row.get("limit_price")
     sent = _moment(row["submitted_at"])
     expires = _moment(row["expires_at"]) if row.get("expires_at") else sent + GTC_LIFE
     return BrokerOrder(
@@ -145,10 +145,10 @@ def _read(row: Json, head: Json, known: Collection[str], ticker: str) -> BrokerO
         role,
         ours,
         {"buy": 1, "sell": -1}[row["side"]],
-        max(float(row["qty"] if ours else row.get("qty") or 0) - filled, 0),
+        max(number(row["qty"] if ours else row.get("qty") or 0) - filled, 0),
         filled,
-        float(row["filled_avg_price"]) if filled else 0.0,
-        float(price) if price else None,
+        number(row["filled_avg_price"]) if filled else 0.0,
+        abs(number(price)) if price else None,
         row["status"].lower(),
         row is head or head.get("order_class") == "oco" or head["status"] == "filled",
         row.get("order_class") in ("bracket", "oco", "oto"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, Json, Missing, readable
+from swarm_pipeline.brokers.alpaca.api import UNREADABLE, Api, Json, Missing, number, price_or_zero, readable
 from swarm_pipeline.core.options import SHARES
 from swarm_pipeline.core.symbols import alpaca_symbol
 
@@ -77,8 +77,8 @@ def quantity_by_name(api: Api, ticker: str) -> float | None:
 
 
 def _holding(row: Json, ticker_of: Callable[[str], str]) -> Holding:
-    shares = abs(float(row["qty"])) * {"long": 1, "short": -1}[row["side"]]
-    prices = (float(row.get(name) or 0) for name in ("current_price", "avg_entry_price"))
+    shares = abs(number(row["qty"])) * {"long": 1, "short": -1}[row["side"]]
+    prices = (price_or_zero(row.get(name)) for name in ("current_price", "avg_entry_price"))
     is_option = row.get("asset_class") == "us_option"
     name = row["symbol"].upper() if is_option else ticker_of(row["symbol"])
     return Holding(name, shares, next(prices), next(prices), is_option, row.get("asset_id"))

@@ -18,7 +18,7 @@ from swarm_pipeline.brokers.alpaca.orders import (
 from swarm_pipeline.brokers.protocol import AT_TARGET, Rejected
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core.settings import Settings
-from swarm_pipeline.portfolio.exits import first_exits
+from swarm_pipeline.portfolio.exits import first_exits, to_tick
 from swarm_pipeline.store.account_state import Lot
 
 REDUCTION_SECONDS, ACCEPTANCE_SECONDS = 45.0, 3.0
@@ -109,6 +109,7 @@ class Protection:
             lot.resetting = False
             if bare := exits.uncovered(ticker):
                 self.cover(ticker, bare)
+            self._leave_note(ticker, lot)
         except Rejected as error:
             self._given_up.add(ticker)
             lot.passes_in_vain += 1
@@ -160,6 +161,17 @@ class Protection:
             summary = f"Moving {order.ticker}'s {what} from {order.price:g} to {level:g}."
             self._exits.replace(order, what, summary, **{field: level})
             self._mirror.orders.read()
+
+    def _leave_note(self, ticker: str, lot: Lot) -> None:
+        """Moves a target by a cent, which is the least change that gives an order a new id, and so a position note."""
+        now, target = self._records.now(), next((each.limit for each in self._exits.covers(ticker) if each.limit), None)
+        if target and target.price and (lot.renew_at or now) <= now and self._exits.lacks_note(ticker):
+            level = to_tick(target.price + (-0.01 if round(target.price * 100) % 2 else 0.01))  # to and fro
+            try:
+                self._move(target, MOVED_TARGET, "limit_price", level)
+                lot.target = level
+            except Rejected:
+                lot.renew_at = now + LATER
 
     def _ask_to_outlast_the_day(self, lot: Lot, stop: BrokerOrder) -> None:
         assert lot.stop

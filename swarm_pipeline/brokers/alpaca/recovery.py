@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from swarm_pipeline.brokers.alpaca import history
 from swarm_pipeline.brokers.alpaca.api import Api, readable
@@ -17,13 +17,15 @@ from swarm_pipeline.brokers.alpaca.fills import opener_of
 from swarm_pipeline.brokers.alpaca.history import Past, clipped
 from swarm_pipeline.brokers.alpaca.jumps import TELLING, is_nearer
 from swarm_pipeline.brokers.alpaca.missed_splits import our_position
-from swarm_pipeline.brokers.alpaca.order_list import OrderList
+from swarm_pipeline.brokers.alpaca.order_list import LONGEST_HISTORY, OrderList
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
 from swarm_pipeline.brokers.alpaca.positions import Holding, Positions, quantity_by_name
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core.settings import Settings
 from swarm_pipeline.store.account_state import Lot
 from swarm_pipeline.store.delta import Store
+
+FEW = 10  # tickers, whose orders are quicker to ask for one by one than all together
 
 
 class Recovery:
@@ -36,23 +38,21 @@ class Recovery:
             if stop.ours and stop.role == "stop" and (lot := records.state.lots.get(stop.ticker)):
                 lot.outdated |= stop.sent.date() > (lot.known_on or lot.marked)
         self.outdated = {ticker for ticker, lot in records.state.lots.items() if lot.outdated}
-        self._all_time: list[BrokerOrder] | None = None
         self.rebuilt: dict[str, Lot] = {}
         self.doubted: set[str] = set()
 
     def claim(self, holdings: Sequence[Holding], positions: Positions) -> None:
         """Asks whose the shares are that the records do not explain."""
         state = self._records.state
-        unclaimed = set(state.unclaimed) if state.unclaimed and self._orders.lists_any() else set()
+        unclaimed = set(state.unclaimed) if state.unclaimed and self._is_listing else set()
         for ticker, lot in state.lots.items():
             if ticker not in positions.rows and (lot.outdated or not lot.quantity):
                 self._revalue(ticker, 0.0)
-        for holding in holdings:
+        asked = [o for o in holdings if o.ticker in unclaimed | self.outdated or self._is_unexplained(o)]
+        for holding in asked:
             ticker = holding.ticker
-            if not (ticker in unclaimed or ticker in self.outdated or self._is_unexplained(holding)):
-                continue
             is_new = ticker in unclaimed or not state.snapshot  # records that were kept have followed any new name
-            is_answered = self._ask(holding, positions, is_new=is_new)
+            is_answered = self._ask(holding, self._history(ticker, len(asked)), positions, is_new=is_new)
             state.unclaimed = [each for each in state.unclaimed if each != ticker] + [ticker] * (not is_answered)
         if not state.snapshot:  # new records do not know whether a row that cannot be read is ours
             unknown = sorted(positions.unreadable - {*state.lots, *state.unclaimed})
@@ -72,9 +72,31 @@ class Recovery:
                 lot.stop = lot.stop if lot.stop and not is_far_past(lot, lot.stop) else None
                 lot.target = lot.target if lot.target and side * math.log(lot.target / lot.price) > -TELLING else None
 
-    def _ask(self, holding: Holding, positions: Positions, *, is_new: bool) -> bool:
+    @cached_property
+    def _all_orders(self) -> list[BrokerOrder] | None:
+        """In every ticker, by the fuller of two readings. None if the broker lists none."""
+        orders, self._unreadable = max((self._orders.all_time() for _ in range(2)), key=lambda each: len(each[0]))
+        return orders if orders or (not self._unreadable and self._orders.lists_any()) else None
+
+    def _history(self, ticker: str, tickers_asked: int) -> list[BrokerOrder] | None:
+        """Among many tickers, one list shows which have had no order of ours, and need no request of their own."""
+        if tickers_asked > FEW:
+            if self._all_orders is None:
+                return self._orders.history(ticker) if self._is_listing else None
+            orders = [each for each in self._all_orders if each.ticker == ticker]
+            if len(self._all_orders) < LONGEST_HISTORY and not (
+                ticker in self._unreadable or any(o.ours for o in orders)
+            ):
+                return orders
+        return self._orders.history(ticker)
+
+    @cached_property
+    def _is_listing(self) -> bool:
+        return self._orders.lists_any()
+
+    def _ask(self, holding: Holding, listed: list[BrokerOrder] | None, positions: Positions, *, is_new: bool) -> bool:
         """False if the broker's replies do not tell, so that it has to be asked again."""
-        ticker, listed = holding.ticker, self._orders.history(holding.ticker)
+        ticker = holding.ticker
         if ticker in self._orders.unreadable or (listed is None and ticker in self.outdated):
             self.doubted |= {ticker} & self.outdated
             return False
@@ -109,7 +131,7 @@ class Recovery:
             state.users_shares.pop(ticker, None)
         # Fills that add up to more than is held have been overtaken by shares moved out.
         fits = past.shares * held > 0 and abs(past.shares) < abs(held) + 1 and not self._is_closed(ticker, orders)
-        since_split = [each for each in orders if ratio == 1 or (past.costed and each.submitted > past.costed)]
+        since_split = [each for each in orders if ratio == 1 or (past.known_at and each.submitted > past.known_at)]
         shares = max(int(round(abs(past.shares), 6)) * fits, self._covered(holding, since_split))
         if shares <= abs(ours := self._ours(holding)):
             return
@@ -131,12 +153,11 @@ class Recovery:
         False if the list of orders has failed since it was last read.
         """
         records, state = self._records, self._records.state
-        if self._all_time is None:
-            orders, unreadable = self._orders.all_time()
-            self._all_time = orders if orders and not unreadable else self._orders.all_time()[0]
-        for ticker, past in history.unclosed(self._all_time).items():
+        if (orders := self._all_orders) is None:
+            return False
+        for ticker, past in history.unclosed(orders).items():
             is_gone = ticker not in positions.rows and ticker not in state.lots and heir.ticker not in state.lots
-            exits = history.last_exits([each for each in self._all_time if each.ticker == ticker], past)
+            exits = history.last_exits([each for each in orders if each.ticker == ticker], past)
             if is_gone and exits and past.opening and has_cost(heir, past.total * past.average):
                 lot = state.lots[ticker] = Lot(marked=records.now().date(), stop=exits.stop, target=exits.target)
                 lot.quantity, lot.price, lot.entry_price = int(past.shares), exits.middle, past.average
@@ -144,7 +165,7 @@ class Recovery:
                 succeed(records, ticker, heir, heir.quantity / past.total, heir.quantity / past.total)
                 state.users_shares[heir.ticker] = round(positions.quantity(heir.ticker) - lot.quantity, 9)
                 self.rebuilt[heir.ticker] = lot
-        return bool(self._all_time) or self._orders.lists_any()
+        return True
 
     def _revalue(self, ticker: str, value: float) -> None:
         """Across a listed action that the records missed, none of a position's change in value is taken for a loss."""
@@ -168,7 +189,7 @@ class Recovery:
             return
         lot.stop, lot.target = exits.stop, exits.target
         lot.session_price = price if exits.enclose(price) else exits.middle
-        is_as_old_as_cost = past.costed and exits.placed <= past.costed
+        is_as_old_as_cost = past.known_at and exits.placed <= past.known_at
         if ratio != 1 and (is_as_old_as_cost or is_nearer(exits.middle, price * ratio, price)):
             note_new_shares(self._records, lot, holding, ratio)
         else:
