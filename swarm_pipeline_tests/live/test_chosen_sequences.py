@@ -175,6 +175,32 @@ SEQUENCES = {
         LOST,
     ],
     "a price that is no number": [start(), ("monitor", lie("marks that are no number")), drop("A")],
+    "a stock dividend of less than a share": [start(), split("B", 1 / 4), split("B", 1.1, listed=False)],
+    "a backup from before a merger and the user's sale": [
+        start(MOVED_IN),
+        BACKUP,
+        change("B", "merger", 1, REFUSED),
+        user_trades(-8),
+        OTHER_HOME,
+    ],
+    "exits that a full disk and an empty list both hide": [
+        start(BOUGHT_CHEAPLY),
+        split("B", 4, Trouble(disk_is_full=True)),
+        ("monitor", lie("no orders", after=1)),
+    ],
+    "an entry beside a row that cannot be read": [
+        start(BOUGHT_CHEAPLY, trouble=REFUSED),
+        send("buy", 500, "B", lie("null shares")),
+    ],
+    "a first entry beside a wrong count of the user's": [start(MOVED_IN, trouble=lie("half the shares"))],
+    "a split and no cost to show it": [start(), split("B", 1.5, REFUSED), LOST, ("monitor", lie("null costs"))],
+    "a backup from before a merger and a split": [
+        start(),
+        BACKUP,
+        change("A", "merger", 2),
+        split("A", 1.1),
+        OTHER_HOME,
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

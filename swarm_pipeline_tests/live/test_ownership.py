@@ -129,10 +129,10 @@ def test_a_lost_database_and_a_wrong_list_together_cancel_no_stop(desk, alpaca, 
 
 
 def test_many_positions_of_the_users_take_few_requests(desk, alpaca, move_to):
+    desk.send("buy 30 A")
     for number in range(40):
         alpaca.prices[name := f"Z{chr(65 + number // 26)}{chr(65 + number % 26)}"] = 10.0
         alpaca.hold(name, 3)
-    desk.send("buy 30 A")
     alpaca.next_day()
     alpaca.drop_orders("A")
     move_to("new")

@@ -87,7 +87,7 @@ class Api:
         cursor: Json = {"after": after.isoformat()} if after else {}
         while True:
             page = self.get("/orders", status=status, nested="true", limit=ORDERS_PER_PAGE, **cursor, **filters)[:]
-            wanted = [row for row in page if not (after and _is_from_before(row, after))]
+            wanted = [row for row in page if not (after and is_from_before(row, after))]
             yield from wanted
             if len(wanted) < ORDERS_PER_PAGE:
                 return
@@ -195,7 +195,7 @@ class Api:
         raise BrokerDown(f"Alpaca is not answering ({trouble}). Stops at the broker still stand; try again shortly.")
 
 
-def _is_from_before(order: Json, moment: datetime) -> bool:
+def is_from_before(order: Json, moment: datetime) -> bool:
     with suppress(*UNREADABLE):
         return datetime.fromisoformat(order["submitted_at"]) <= moment
     return False

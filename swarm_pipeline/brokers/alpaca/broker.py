@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from swarm_pipeline.brokers.alpaca import api, fills
 from swarm_pipeline.brokers.alpaca.corporate_actions import is_far_past
@@ -72,6 +72,8 @@ class AlpacaConnection:
             quotes = {} if problem else self._preflight.quotes(entries, market, decided_at)
         except BrokerDown as error:
             return Amended(market.date, f"there are no live quotes: {error}", under=market)
+        for ticker in quotes.keys() & self.mirror.positions.unreadable:  # so the caps cannot count what is held
+            quotes[ticker] = replace(quotes[ticker], problem="the broker's row of the position in it cannot be read")
         return Amended(market.date, problem, quotes, market)
 
     def submit(self, approval: StockApproval, label: str = MANUAL) -> None:

@@ -6,11 +6,13 @@ is returned in dollars so that it counts as neither profit nor loss. So it is wi
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
+from swarm_pipeline.brokers.alpaca.history import before_fills
 from swarm_pipeline.brokers.alpaca.jumps import TELLING, UNMISTAKABLE, apart, is_nearer
+from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
 from swarm_pipeline.brokers.alpaca.positions import Holding, Positions
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.core import calendar
@@ -57,7 +59,8 @@ def follow_shares(records: Records, lot: Lot, holding: Holding) -> float:
     owed = lot.split.owed_ratio if lot.split else 1.0
     by_cost = _ratio_by_cost(lot, holding, expected)
     # One share that splits 3 for 2 is still one, so then only its cost and its price show the split.
-    is_shown = by_cost and apart(by_cost) > TELLING and _is_rebased(lot, holding.price, by_cost)
+    is_plain = by_cost and by_cost != 1 and exact_split(by_cost) and lot.broker_entry and not lot.unconfirmed
+    is_shown = by_cost and (is_plain or apart(by_cost) > TELLING) and _is_rebased(lot, holding.price, by_cost)
     if holding.quantity == expected and not is_shown:
         return 0.0
     # Until the position has been seen once, shares beyond ours may well be the user's.
@@ -118,19 +121,23 @@ def follow_price(records: Records, lot: Lot, holding: Holding, traded_at: float 
     return revalued
 
 
-def follow_successor(records: Records, ticker: str, listed: Positions, taken: Collection[str]) -> None:
+def follow_successor(records: Records, ticker: str, listed: Positions, orders: Sequence[BrokerOrder]) -> None:
     """Where a lot's ticker has gone and its shares have come back under another, in a rename or a merger."""
     state, lot = records.state, records.state.lots[ticker]
     old_shares = lot.quantity + state.users_shares.get(ticker, 0)
-    arrived = [each for each in _arrivals(state, listed, taken) if each.quantity * old_shares > 0]
+    arrived = [each for each in _arrivals(state, listed, orders) if each.quantity * old_shares > 0]
     cost = old_shares * (lot.broker_entry or lot.entry_price)
     same = [each for each in arrived if (lot.asset_id and each.asset_id == lot.asset_id) or has_cost(each, cost)]
     alike = [each for each in arrived if math.isclose(each.value, old_shares * _basis(lot), rel_tol=0.15)]
     if len(found := same or alike) == 1:
         (heir,) = found
         ratio, by_price = heir.quantity / old_shares, _basis(lot) / heir.price if heir.price else 1.0
-        if lot.awaits_split_price:  # the records have missed that too, and the new price has both changes in it
+        is_followed = heir.ticker not in state.lots and any(o.ours and o.ticker == heir.ticker for o in orders)
+        if is_followed or lot.awaits_split_price:  # the records have missed more than this, all of it in the new price
             lot.split, state.revalued = None, state.revalued + heir.value - old_shares * _basis(lot)
+        if is_followed:  # by another home, whose orders will tell the rest
+            lot.quantity = 0
+            return
         succeed(records, ticker, heir, ratio, ratio if same and heir in alike else by_price)
         state.users_shares[heir.ticker] = round(listed.quantity(heir.ticker) - state.lots[heir.ticker].quantity, 9)
 
@@ -164,22 +171,24 @@ def is_far_past(lot: Lot, stop: float) -> bool:
     return lot.price > 0 and math.copysign(1, lot.quantity) * math.log(stop / lot.price) > TELLING
 
 
-def _arrivals(state: State, listed: Positions, traded: Collection[str]) -> Iterator[Holding]:
+def _arrivals(state: State, listed: Positions, orders: Sequence[BrokerOrder]) -> Iterator[Holding]:
     """The shares that no order brought: whole new positions, and what has been added to those that were there."""
     before = state.cash_trail.holdings if state.cash_trail else {}
     for ticker, row in listed.rows.items():
         if row.is_option:
             continue
         if not (ticker in state.lots or state.users_shares.get(ticker)):
-            if ticker not in traded:
-                yield row
+            filled = [each for each in orders if each.ticker == ticker and each.filled]
+            if not any(each.ours for each in filled):
+                yield before_fills(row, filled)
         elif (had := before.get(ticker, 0)) * (row.quantity - had) > 0:
             yield row._replace(quantity=row.quantity - had, entry_price=0)
 
 
 def _ratio_by_cost(lot: Lot, holding: Holding, shares: float) -> float | None:
     """A split or a stock dividend leaves the cost of the whole position as it was, so that of each share shows it."""
-    if not (holding.entry_price and (cost := lot.broker_entry or lot.entry_price)):
+    cost = lot.broker_entry or (lot.entry_price if shares == lot.quantity else 0)  # the user's have a cost of their own
+    if not (holding.entry_price and cost):
         return None
     ratio = cost / holding.entry_price
     return exact_split(ratio) or (ratio if abs(shares * (ratio - 1)) > 0.99 else None)

@@ -38,13 +38,16 @@ class Levels(NamedTuple):
         return (price - self.stop) * (price - (self.target or self.stop)) <= 0
 
 
-def replay(orders: Sequence[BrokerOrder], ratio: float = 1.0) -> Past:
-    """Adds up the fills. Each position note, times `ratio`, puts the sum right for whatever changed it without one."""
+def replay(orders: Sequence[BrokerOrder], ratio: float = 1.0, moved_in: float = 0.0) -> Past:
+    """Adds up the fills. Each position note, times `ratio`, puts the sum right for whatever changed it without one.
+
+    `moved_in` are shares that the user had before the first order.
+    """
     fills = [(each.updated, True, each) for each in orders if each.filled]
     own = [each for each in orders if each.ours and each.role in ("entry", "stop")]
     first = min(own, key=lambda each: (each.submitted, each.role != "entry"), default=None)
     counts = [(o.sent, False, o) for o in orders if o.position_note or (o is first and o.role == "stop")]
-    past = Past()
+    past = Past(total=moved_in)
     for _, is_fill, order in sorted(fills + counts, key=lambda event: event[:2]):
         past = _after_fill(past, order) if is_fill else _after_exit(past, order, ratio)
     return past

@@ -31,23 +31,27 @@ def our_position(
             return counted, each
     # Shares that were moved in or out have no orders, so then no count fits.
     counted = _after_split(orders, past, ratio)
-    return counted._replace(shares=0) if abs(counted.total - counted.shares - held) < 1 else counted, ratio
+    if abs(counted.total - counted.shares - held) < 1:
+        return counted._replace(shares=0), ratio
+    moved_in = held - counted.total if (held - counted.total) * held > 0 else 0.0
+    return counted._replace(shares=_after_split(orders, past, ratio, moved_in).shares), ratio
 
 
 def _likely_splits(
     orders: Sequence[BrokerOrder], past: Past, holding: Holding, listed_since: Callable[[date], float]
 ) -> tuple[float, list[float]]:
     """The ratio to take if no count bears one out, and those to try against the count, in order."""
-    if not (past.known_at and past.known_cost and holding.entry_price):
+    if not (past.known_at and past.known_cost):
         return 1.0, [1.0]
-    by_cost, exits = past.known_cost / holding.entry_price, _known_exits(orders, past)
+    by_cost, exits = past.known_cost / (holding.entry_price or past.known_cost), _known_exits(orders, past)
     by_count = (exact_split(holding.quantity / past.total) if holding.quantity * past.total > 0 else None) or 1.0
     exact, listed = exact_split(by_cost) or by_cost, listed_since(past.known_at.date())
     users_buys = (each for each in orders if not each.ours and each.filled * each.sign * past.total > 0)
-    is_cost_mixed = any(each.updated > past.known_at for each in users_buys)
+    is_cost_unclear = not holding.entry_price or any(each.updated > past.known_at for each in users_buys)
+
+    old_price = exits.middle if exits else past.known_cost
 
     def fits_price(ratio: float) -> bool:
-        old_price = exits.middle if exits else past.known_cost
         return not (exits and exits.enclose(holding.price)) and is_nearer(
             old_price, holding.price * ratio, holding.price
         )
@@ -56,32 +60,34 @@ def _likely_splits(
         return apart(by_cost) > TELLING and apart(ratio, by_cost) < TELLING / 2
 
     plain = sorted({*_PLAIN_SPLITS, exact_split(by_cost) or 1.0}, key=lambda each: apart(each, by_cost))
-    priced = [each for each in (*plain, by_count) if fits_price(each) and (fits_cost(each) or is_cost_mixed)]
+    priced = [each for each in (*plain, by_count) if fits_price(each) and (fits_cost(each) or is_cost_unclear)]
     if apart(by_cost) > TELLING and is_nearer(by_cost, listed, 1):
         likeliest = listed
     else:
         sure = (each for each in priced if each == exact or apart(each) > UNMISTAKABLE)
-        likeliest = next((each for each in sure if fits_cost(each) and not is_cost_mixed), 1.0)
+        likeliest = next((each for each in sure if fits_cost(each) and not is_cost_unclear), 1.0)
     to_count = [likeliest, 1.0, *priced]
     # Without a note, cost and count would also agree on a split of the user's shares from before we bought any.
     if past.is_noted or past.total == past.shares:
-        to_count.append(exact)
+        is_plain = exact != 1 and exact_split(exact) and is_nearer(old_price, holding.price * exact, holding.price)
+        to_count = [exact, *to_count] if is_plain else [*to_count, exact]  # a few shares may be as many as before
     if apart(by_cost) <= TELLING and apart(by_count) > UNMISTAKABLE and fits_price(by_count):
         to_count.append(by_count)
     return likeliest, to_count
 
 
-def _after_split(orders: Sequence[BrokerOrder], past: Past, ratio: float) -> Past:
+def _after_split(orders: Sequence[BrokerOrder], past: Past, ratio: float, moved_in: float = 0.0) -> Past:
     """`past` in today's shares, if it has split by `ratio`. Each later fill's price says which side of that it was."""
     if ratio == 1 or not (known_at := past.known_at):
-        return past
+        return replay(orders, moved_in=moved_in) if moved_in else past
     old_price = exits.middle if (exits := _known_exits(orders, past)) else past.known_cost
 
     def scaled(order: BrokerOrder) -> BrokerOrder:
-        is_before = order.updated <= known_at or is_nearer(order.fill_price, old_price, old_price / ratio)
+        is_same_day = order.updated.date() <= known_at.date()  # a split comes overnight
+        is_before = is_same_day or is_nearer(order.fill_price, old_price, old_price / ratio)
         return order._replace(filled=order.filled * ratio) if order.filled and is_before else order
 
-    return replay([scaled(each) for each in orders], ratio)
+    return replay([scaled(each) for each in orders], ratio, moved_in)
 
 
 def _known_exits(orders: Sequence[BrokerOrder], past: Past) -> Levels | None:

@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 from itertools import islice
 
 from swarm_pipeline.brokers.alpaca import fills
-from swarm_pipeline.brokers.alpaca.api import Api, Json, Missing, readable
+from swarm_pipeline.brokers.alpaca.api import Api, Json, Missing, is_from_before, readable
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder, is_for_shares, read_orders
 from swarm_pipeline.brokers.protocol import OURS, Rejected
 from swarm_pipeline.brokers.records import Records
@@ -124,7 +124,9 @@ class OrderList:
         if is_short := bool(known - _named(rows)):
             rows = list(self._api.orders("all", since))
         is_empty = not rows
-        rows += filter(None, map(self._api.find, set(state.sending) - _named(rows, "client_order_id")))
+        recent = (row for row in self._open_rows if is_for_shares(row) and not is_from_before(row, since))
+        sent = {*state.sending, *(name for name in _named(recent, "client_order_id") if name.startswith(OURS))}
+        rows += filter(None, map(self._api.find, sent - _named(rows, "client_order_id")))
         rows = [
             self._by_id(row["id"]) or row if _lacks_legs(row) and (is_short or row["id"] not in known) else row
             for row in rows

@@ -59,10 +59,9 @@ class Ownership:
             corporate_actions.expect_listed(records, self.data, self.clock.now.date())
         except (SwarmError, OSError) as error:  # a damaged table must not keep positions from their stops
             records.note_once("actions", "warning", f"Splits cannot be looked up. {error}")
-        traded = {each.ticker for each in self.orders.all if each.filled}
         for ticker in sorted(tickers):
             if state.lots[ticker].quantity and ticker not in listed.rows and ticker not in self.unsettled:
-                corporate_actions.follow_successor(records, ticker, listed, traded)
+                corporate_actions.follow_successor(records, ticker, listed, self.orders.all)
         held = {
             name: state.lots[name] for name in sorted(tickers) if name in listed.rows and name not in self.unsettled
         }
