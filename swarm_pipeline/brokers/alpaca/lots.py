@@ -64,12 +64,13 @@ def vanished(state: State, listed: Positions, cash: float | None, today: date) -
     return {name for name, lot in gone.items() if lot.missing_on and today <= calendar.shift(lot.missing_on, 1)}
 
 
-def divide(records: Records, ticker: str, holding: Holding | None) -> None:
+def divide(records: Records, ticker: str, holding: Holding | None, *, has_stop: bool) -> None:
     """Divides a position that has been confirmed between us and the user."""
     state, held = records.state, holding.quantity if holding else 0
     if lot := state.lots.get(ticker):
         lot.unconfirmed, lot.passed_through = None, []
-        if (own := clipped(lot.quantity, held)) != lot.quantity:
+        is_all_users = held == state.users_shares.get(ticker) and not has_stop
+        if (own := 0 if is_all_users else clipped(lot.quantity, held)) != lot.quantity:
             summary = f"The broker shows {held:g} {ticker}, and {lot.quantity} were ours. Going by the broker."
             records.note("warning", summary, ticker)
             lot.quantity = own

@@ -10,6 +10,7 @@ from swarm_pipeline.brokers.alpaca.positions import Holding
 from swarm_pipeline.sources.bars.ratios import exact_split
 
 _PLAIN_SPLITS = [each**power for each in (1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 50) for power in (1, -1)]
+_MOST_ENTRIES = 50  # that one position is taken to have been built from
 
 
 def our_position(
@@ -33,6 +34,10 @@ def our_position(
     counted = _after_split(orders, past, ratio)
     if abs(counted.total - counted.shares - held) < 1:
         return counted._replace(shares=0), ratio
+    entries = [each.submitted for each in orders if each.ours and each.role == "entry" and each.filled]
+    for since in reversed(entries[-_MOST_ENTRIES:] if abs(counted.shares) > abs(held) else []):
+        if (later := replay([each for each in orders if each.submitted >= since])).total == held:
+            return later, 1.0  # the earlier shares had left by then
     moved_in = held - counted.total if (held - counted.total) * held > 0 else 0.0
     return counted._replace(shares=_after_split(orders, past, ratio, moved_in).shares), ratio
 

@@ -27,7 +27,7 @@ class OrderList:
         self.all: list[BrokerOrder] = []
         self.unreadable: set[str] = set()  # the tickers in which an order that may be ours cannot be read
         self.overlooked: set[str] = set()  # those with an open order of ours that is older than our records
-        self.is_withheld = False  # whether the list is empty, though orders that were in it can be had by id
+        self.is_withheld = False  # whether the list is empty, though orders that belong in it can be had by id
         self.last_option_fill: datetime | None = None
 
     def working(self, ticker: str | None = None, *roles: str, ours: bool = True) -> list[BrokerOrder]:
@@ -68,7 +68,9 @@ class OrderList:
         if not self.unreadable:
             state.sending.clear()
         if not (self.unreadable or self.is_withheld):
-            unfinished = [min(order.submitted, order.sent) - MARGIN for order in self.working()]
+            # Today's stay listed, even in an old bracket, so that a repeated run sees what has been sent.
+            needed = (each for each in listed if each.ours and (each.working or each.sent > midnight))
+            unfinished = [min(order.submitted, order.sent) - MARGIN for order in needed]
             state.orders_since = max(state.orders_since or midnight, min([midnight, *unfinished]))
             current = {order.id for order in listed if order.submitted > state.orders_since}
             state.counted_fills = {name: count for name, count in state.counted_fills.items() if name in current}
@@ -134,7 +136,7 @@ class OrderList:
         for name in list(known):
             if name not in _named(rows) and (row := self._by_id(name)):
                 rows.append(row)
-        self.is_withheld = is_empty and bool(known & _named(rows))
+        self.is_withheld = is_empty and bool(rows)
         return rows
 
     def _by_id(self, order_id: str) -> Json | None:

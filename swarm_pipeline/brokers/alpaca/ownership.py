@@ -48,7 +48,7 @@ class Ownership:
             recovery.drop_strange_levels()
         undecided = self.unsettled | recovery.doubted | listed.unreadable | self.orders.unreadable
         for ticker in sorted({*state.lots, *state.users_shares, *stocks} - undecided):
-            lots.divide(records, ticker, listed.rows.get(ticker))
+            lots.divide(records, ticker, listed.rows.get(ticker), has_stop=bool(self.orders.working(ticker, "stop")))
         state.users_shares = {ticker: shares for ticker, shares in state.users_shares.items() if shares}
         return recovery.doubted
 

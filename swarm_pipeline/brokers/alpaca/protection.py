@@ -196,7 +196,7 @@ class Protection:
         for cover in self._exits.covers(ticker):
             if lot and cover.stop and cover.stop.sign * lot.quantity < 0 and cover.shares <= room:
                 room -= cover.shares
-            elif not (cover.is_leaving and not cover.stop):
+            elif cover.stop or not (cover.is_leaving or self._mirror.orders.is_withheld):  # which may hide its stop
                 harmful.append(cover)
         return harmful
 

@@ -97,12 +97,12 @@ class Recovery:
     def _ask(self, holding: Holding, listed: list[BrokerOrder] | None, positions: Positions, *, is_new: bool) -> bool:
         """False if the broker's replies do not tell, so that it has to be asked again."""
         ticker = holding.ticker
-        if ticker in self._orders.unreadable or (listed is None and ticker in self.outdated):
-            self.doubted |= {ticker} & self.outdated
+        if listed is None or ticker in self._orders.unreadable:
+            is_stranded = self._orders.working(ticker) and not self._ours(holding)  # exits that no lot accounts for
+            self.doubted |= {ticker} if ticker in self.outdated or is_stranded else set()
             return False
-        orders = {each.id: each for each in (*(listed or ()), *self._orders.working(ticker))}
-        self._claim(holding, list(orders.values()))
-        if listed is None or ticker in self.doubted:
+        self._claim(holding, list({each.id: each for each in (*listed, *self._orders.working(ticker))}.values()))
+        if ticker in self.doubted:
             return False
         if not is_new or any(each.ours for each in listed):
             return True
@@ -131,11 +131,13 @@ class Recovery:
             state.users_shares.pop(ticker, None)
         # Fills that add up to more than is held have been overtaken by shares moved out.
         fits = past.shares * held > 0 and abs(past.shares) < abs(held) + 1 and not self._is_closed(ticker, orders)
-        since_split = [each for each in orders if ratio == 1 or (past.known_at and each.submitted > past.known_at)]
-        shares = max(int(round(abs(past.shares), 6)) * fits, self._covered(holding, since_split))
+        shares = int(round(abs(past.shares), 6)) if fits else 0
+        if not (past.is_noted and abs(past.total - held) < 1):  # or else stops for more than that are too many
+            since_split = [o for o in orders if ratio == 1 or (past.known_at and o.submitted > past.known_at)]
+            shares = max(shares, self._covered(holding, since_split))
         if shares <= abs(ours := self._ours(holding)):
             return
-        if not ours:
+        if not ours or ratio != 1:
             price, cost, today = holding.price, holding.entry_price, self._records.now().date()
             lot = Lot(marked=today, known_on=today, price=price, session_price=price)
             lot.entry_price = lot.broker_entry = cost
