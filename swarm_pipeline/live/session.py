@@ -27,8 +27,13 @@ class Session(Sender):
         for strategy in self._strategies():
             if exits := strategy.manage(self, reason if flatten == "everything" else None):
                 outcomes += exits + self.settle()
-        is_left = flatten and (due() or self.records.is_unsure() or (flatten == "everything" and self.open_risks()))
-        if halt and flatten and not is_left and self.records.store.halt() == halt:
+
+        def is_left() -> bool:
+            return bool(due() or self.records.is_unsure() or (flatten == "everything" and self.open_risks()))
+
+        if flatten and not is_left():
+            self.look()  # nothing more is closed once it counts as done, so a second look has to agree
+        if halt and flatten and not is_left() and self.records.store.halt() == halt:
             done = Event(self.records.now(), "state", "Nothing is left to flatten.")
             self.records.set_halt(halt.model_copy(update={"flatten": None}), done)
         return outcomes

@@ -225,6 +225,13 @@ SEQUENCES = {
         LOST,
         drop("A"),
     ],
+    "an empty list on the day of the entry": [start(), LOST, drop("A"), ("monitor", NO_ORDERS)],
+    "a flatten that one list hides a position from": [
+        start(),
+        move("A", 0.9),
+        LOST,
+        flatten(lie("a position missing", 1)),
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

@@ -69,7 +69,7 @@ def divide(records: Records, ticker: str, holding: Holding | None, *, has_stop: 
     state, held = records.state, holding.quantity if holding else 0
     if lot := state.lots.get(ticker):
         lot.unconfirmed, lot.passed_through = None, []
-        is_all_users = held == state.users_shares.get(ticker) and not has_stop
+        is_all_users = held == state.users_shares.get(ticker) and not (has_stop or ticker in state.unclaimed)
         if (own := 0 if is_all_users else clipped(lot.quantity, held)) != lot.quantity:
             summary = f"The broker shows {held:g} {ticker}, and {lot.quantity} were ours. Going by the broker."
             records.note("warning", summary, ticker)

@@ -128,6 +128,7 @@ class Recovery:
         if ticker in self.outdated:
             self._revalue(ticker, holding.value)
             del state.lots[ticker]
+        if ticker in self.outdated or ticker in state.unclaimed:
             state.users_shares.pop(ticker, None)
         # Fills that add up to more than is held have been overtaken by shares moved out.
         fits = past.shares * held > 0 and abs(past.shares) < abs(held) + 1 and not self._is_closed(ticker, orders)
