@@ -232,6 +232,35 @@ SEQUENCES = {
         LOST,
         flatten(lie("a position missing", 1)),
     ],
+    "a first entry beside cheap shares that were moved in": [
+        start(MOVED_IN, trouble=Trouble(crash_in=16)),
+        paper_split("B", 1 / 8),
+        send("buy", 30, "B"),
+    ],
+    "a split and the user's purchase between two looks": [
+        start(),
+        BACKUP,
+        split("B", 1 / 4, REFUSED, listed=False),
+        user_trades(8),
+        OTHER_HOME,
+    ],
+    "an entry before its ticker's orders can be read": [
+        start(),
+        move("A", 0.97),
+        LOST,
+        send("buy", 500, "A", lie("orders without a status")),
+    ],
+    "new records and a list without the last sale": [
+        start(BOUGHT_CHEAPLY, trouble=Trouble(["no_legs", "reject"])),
+        flatten(),
+        LOST,
+        ("monitor", lie("the newest order missing")),
+    ],
+    "new records and a list without the entry": [
+        start(BOUGHT_CHEAPLY),
+        LOST,
+        ("monitor", lie("the newest order missing", after=1)),
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }
@@ -272,7 +301,13 @@ def sent_again(sender, order, label):
         (Exits, "refusal_of_new_exits", lambda *_, **__: None, [start(), send("sell", 7, "A", REFUSED)], "given up"),
         (balance, "transferred", lambda *_: 0.0, [start(), ("money_is_moved", -0.3, True)], "no cause"),
         (Records, "halted", lambda _: None, [start(), move("A", 1.02), ("halt_or_resume", False, NONE)], "a halt"),
-        (mirror, "contradicted", lambda *_: set(), [start(), ("monitor", lie("half the shares"))], "given up"),
+        (
+            mirror,
+            "contradicted",
+            lambda *_: set(),
+            [start(), ("money_is_moved", 0.5, True), ("monitor", lie("no positions"))],
+            "given up",
+        ),
     ],
 )
 def test_the_model_notices_code_that_was_broken_on_purpose(play, monkeypatch, owner, name, broken, events, found):

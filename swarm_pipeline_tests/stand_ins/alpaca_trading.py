@@ -232,7 +232,7 @@ class AlpacaTrading(StandIn):
         if "stop_price" in changes:
             self._check_stop(order["symbol"], _sign(order), changes["stop_price"])
         new = self._add(order | {"qty": _left(order), "replaces": order["id"]} | changes, order["parent"])
-        order["status"] = "replaced"
+        order.update(status="replaced", replaced_by=new["id"])
         for leg in self.orders:
             leg["parent"] = new if leg["parent"] is order and leg["status"] not in FINAL else leg["parent"]
         return self._show(new)

@@ -72,8 +72,9 @@ class AlpacaConnection:
             quotes = {} if problem else self._preflight.quotes(entries, market, decided_at)
         except BrokerDown as error:
             return Amended(market.date, f"there are no live quotes: {error}", under=market)
-        for ticker in quotes.keys() & self.mirror.positions.unreadable:  # so the caps cannot count what is held
-            quotes[ticker] = replace(quotes[ticker], problem="the broker's row of the position in it cannot be read")
+        unknown = self.mirror.positions.unreadable | self.mirror.orders.unreadable  # so the caps cannot count them
+        for ticker in unknown & quotes.keys():
+            quotes[ticker] = replace(quotes[ticker], problem="the broker's rows on what is held in it cannot be read")
         return Amended(market.date, problem, quotes, market)
 
     def submit(self, approval: StockApproval, label: str = MANUAL) -> None:

@@ -164,11 +164,12 @@ class Exits:
         return name if what == PROBE else f"{name}{self._position_note(ticker) or ''}"
 
     def lacks_note(self, ticker: str) -> bool:
-        """Whether the user holds shares beside ours, and none of our working exits says how many."""
-        if not (due := self._position_note(ticker)) or due.held == due.ours or ticker in self._mirror.unsettled:
+        """Whether the user has a share in the position, or has had, and none of our working exits says what it is."""
+        if not (due := self._position_note(ticker)) or ticker in self._mirror.unsettled:
             return False
-        notes = filter(None, (each.position_note for each in self._mirror.orders.working(ticker)))
-        return not any(each.held - each.ours == due.held - due.ours for each in notes)
+        orders, users = [each for each in self._mirror.orders.all if each.ticker == ticker], due.held - due.ours
+        noted = {note.held - note.ours for each in orders if each.working and (note := each.position_note)}
+        return users not in noted and bool(users or noted or any(each.filled and not each.ours for each in orders))
 
     def _position_note(self, ticker: str) -> PositionNote | None:
         """None while the count is in doubt, or about to change."""

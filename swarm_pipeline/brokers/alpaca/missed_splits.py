@@ -25,7 +25,7 @@ def our_position(
     last_sent = max((each.sent for each in orders if each.ours), default=None)
     bought_since = sum(o.sign * o.filled for o in orders if last_sent and not o.ours and o.updated > last_sent)
     if bought_since == held:  # whatever was there before has left without an order
-        return Past(total=held), 1.0
+        return past._replace(shares=0, total=held), 1.0
     ratio, counts = _likely_splits(orders, past, holding, listed_since)
     for each in counts:
         if abs((counted := _after_split(orders, past, each)).total - held) < 1:
@@ -74,8 +74,11 @@ def _likely_splits(
     to_count = [likeliest, 1.0, *priced]
     # Without a note, cost and count would also agree on a split of the user's shares from before we bought any.
     if past.is_noted or past.total == past.shares:
-        is_plain = exact != 1 and exact_split(exact) and is_nearer(old_price, holding.price * exact, holding.price)
-        to_count = [exact, *to_count] if is_plain else [*to_count, exact]  # a few shares may be as many as before
+        is_plain, has_moved = exact_split(exact), is_nearer(old_price, holding.price * exact, holding.price)
+        if is_plain and has_moved:
+            to_count.insert(0, exact)  # a few shares may be as many as before
+        elif is_plain or past.is_noted or (has_moved and apart(exact) < TELLING):
+            to_count.append(exact)
     if apart(by_cost) <= TELLING and apart(by_count) > UNMISTAKABLE and fits_price(by_count):
         to_count.append(by_count)
     return likeliest, to_count

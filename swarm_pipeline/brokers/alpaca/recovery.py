@@ -97,7 +97,7 @@ class Recovery:
     def _ask(self, holding: Holding, listed: list[BrokerOrder] | None, positions: Positions, *, is_new: bool) -> bool:
         """False if the broker's replies do not tell, so that it has to be asked again."""
         ticker = holding.ticker
-        if listed is None or ticker in self._orders.unreadable:
+        if listed is None or ticker in self._orders.unreadable or self._orders.is_withheld:
             is_stranded = self._orders.working(ticker) and not self._ours(holding)  # exits that no lot accounts for
             self.doubted |= {ticker} if ticker in self.outdated or is_stranded else set()
             return False
@@ -111,29 +111,34 @@ class Recovery:
 
     def _is_unexplained(self, holding: Holding) -> bool:
         state, ticker, held = self._records.state, holding.ticker, holding.quantity
-        known = self._ours(holding) + state.users_shares.get(ticker, 0)
+        lot = state.lots.get(ticker)
+        known = (lot.quantity if lot else 0) + state.users_shares.get(ticker, 0)
         is_covered_further = self._covered(holding, self._orders.working(ticker)) > abs(self._ours(holding))
-        return ticker in self._orders.overlooked or is_covered_further or abs(held) > abs(known) or held * known < 0
+        has_changed = abs(held - known) > 1e-6 if lot else abs(held) > abs(known) or held * known < 0
+        return ticker in self._orders.overlooked or is_covered_further or has_changed
 
     def _claim(self, holding: Holding, orders: list[BrokerOrder]) -> None:
         """Takes as ours the shares that our fills add up to, or that our stops cover, if we had fewer on record."""
         state, ticker, held = self._records.state, holding.ticker, holding.quantity
         listed = partial(listed_splits, self._data, ticker, self._records.now().date())
         past, ratio = our_position(orders, holding, listed)
-        if past.shares and abs(past.total - held) >= 1:  # the orders do not bear the position out
+        is_borne_out = bool(past.opening) and abs(past.total - held) < 1
+        if past.shares and not is_borne_out:
             with readable():
-                if quantity_by_name(self._api, ticker) != held:
+                if not holding.price or quantity_by_name(self._api, ticker) != held:
                     self.doubted.add(ticker)
                     return
-        if ticker in self.outdated:
+        # The records give way if they have missed another home's work, a split, or the end of our position.
+        if ticker in state.lots and (ticker in self.outdated or (is_borne_out and (ratio != 1 or not past.shares))):
             self._revalue(ticker, holding.value)
             del state.lots[ticker]
-        if ticker in self.outdated or ticker in state.unclaimed:
+            state.users_shares.pop(ticker, None)
+        if ticker in state.unclaimed:
             state.users_shares.pop(ticker, None)
         # Fills that add up to more than is held have been overtaken by shares moved out.
         fits = past.shares * held > 0 and abs(past.shares) < abs(held) + 1 and not self._is_closed(ticker, orders)
         shares = int(round(abs(past.shares), 6)) if fits else 0
-        if not (past.is_noted and abs(past.total - held) < 1):  # or else stops for more than that are too many
+        if not (past.is_noted and is_borne_out):  # or else stops for more than that are too many
             since_split = [o for o in orders if ratio == 1 or (past.known_at and o.submitted > past.known_at)]
             shares = max(shares, self._covered(holding, since_split))
         if shares <= abs(ours := self._ours(holding)):
