@@ -261,6 +261,13 @@ SEQUENCES = {
         LOST,
         ("monitor", lie("the newest order missing", after=1)),
     ],
+    "new records on the day that an old bracket was moved": [
+        start(MOVED_IN),
+        move("A", 1.02),
+        send("buy", 7, "B"),
+        LOST,
+        drop("A"),
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

@@ -26,8 +26,10 @@ class OrderList:
         self._listed: set[str] = set()  # ids read since those rows were, which may show them as open still
         self.all: list[BrokerOrder] = []
         self.unreadable: set[str] = set()  # the tickers in which an order that may be ours cannot be read
-        self.overlooked: set[str] = set()  # those with an open order of ours that is older than our records
-        self.is_withheld = False  # whether the list is empty or lacks a bracket, by what can be had by id
+        self.overlooked: set[str] = (
+            set()
+        )  # those with an open order of ours that the list lacks, as older than our records
+        self.is_withheld = False  # whether the list is empty, though orders that belong in it can be had by id
         self.last_option_fill: datetime | None = None
 
     def working(self, ticker: str | None = None, *roles: str, ours: bool = True) -> list[BrokerOrder]:
@@ -128,9 +130,9 @@ class OrderList:
         is_empty = not rows
         recent = (row for row in self._open_rows if is_for_shares(row) and not is_from_before(row, since))
         sent = {*state.sending, *(name for name in _named(recent, "client_order_id") if name.startswith(OURS))}
-        found = list(filter(None, map(self._api.find, sent - _named(rows, "client_order_id"))))
-        has_lone_leg = any(_lacks_legs(row) and row["client_order_id"] not in state.sending for row in found)
-        rows += found
+        found = filter(None, map(self._api.find, sent - _named(rows, "client_order_id")))
+        # A leg by itself is left to the ticker's history, which has its bracket.
+        rows += [row for row in found if row["client_order_id"] in state.sending or not _lacks_legs(row)]
         rows = [
             self._by_id(row["id"]) or row if _lacks_legs(row) and (is_short or row["id"] not in known) else row
             for row in rows
@@ -138,7 +140,7 @@ class OrderList:
         for name in (*known, *_named(rows, "replaced_by")):
             if name not in _named(rows) and (row := self._by_id(name)):
                 rows.append(row)
-        self.is_withheld = has_lone_leg or (is_empty and bool(rows))
+        self.is_withheld = is_empty and bool(rows)
         return rows
 
     def _by_id(self, order_id: str) -> Json | None:

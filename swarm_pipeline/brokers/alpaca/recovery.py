@@ -97,8 +97,9 @@ class Recovery:
     def _ask(self, holding: Holding, listed: list[BrokerOrder] | None, positions: Positions, *, is_new: bool) -> bool:
         """False if the broker's replies do not tell, so that it has to be asked again."""
         ticker = holding.ticker
-        if listed is None or ticker in self._orders.unreadable or self._orders.is_withheld:
-            is_stranded = self._orders.working(ticker) and not self._ours(holding)  # exits that no lot accounts for
+        orders = self._orders
+        if listed is None or orders.is_withheld or ticker in orders.unreadable | orders.overlooked:
+            is_stranded = ticker in orders.overlooked or (orders.working(ticker) and not self._ours(holding))
             self.doubted |= {ticker} if ticker in self.outdated or is_stranded else set()
             return False
         self._claim(holding, list({each.id: each for each in (*listed, *self._orders.working(ticker))}.values()))
