@@ -86,6 +86,7 @@ class CashTrail(BaseModel):
     cash: float
     holdings: dict[str, float]
     prices: dict[str, float] = {}  # of the shares among them
+    unread: list[str] = []  # the positions whose rows could not be read
 
     def trade(self, ticker: str, shares: float, dollars: float) -> None:
         self.holdings[ticker] = self.holdings.get(ticker, 0) + shares

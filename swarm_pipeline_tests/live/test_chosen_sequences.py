@@ -268,6 +268,14 @@ SEQUENCES = {
         LOST,
         drop("A"),
     ],
+    "new records and a wrong mark": [start(), move("B", 1.02), drop("A"), LOST, ("monitor", lie("marks at a tenth"))],
+    "new records whose first rows cannot be read": [
+        start(),
+        OTHER_SHARES,
+        move("A", 1.02),
+        LOST,
+        ("monitor", lie("null shares", 1)),
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

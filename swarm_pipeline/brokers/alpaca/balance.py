@@ -1,13 +1,13 @@
 """The account's money, and the equity from which its losses are measured. A transfer is neither profit nor loss."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
 from swarm_pipeline.brokers.alpaca.api import TRANSFERS, UNREADABLE, Json, number
-from swarm_pipeline.brokers.alpaca.positions import Holding
+from swarm_pipeline.brokers.alpaca.positions import Positions
 from swarm_pipeline.brokers.records import Records
 from swarm_pipeline.brokers.transfers import POSTING_DELAY, transferred
 from swarm_pipeline.core import calendar
@@ -43,18 +43,21 @@ def book_balance(
     records: Records,
     money: Money,
     activities: Iterable[Json],
-    holdings: Mapping[str, Holding],
+    positions: Positions,
     options_traded: datetime | None,
     today: date,
 ) -> BrokerBalance:
-    """`holdings` are the broker's positions, and `options_traded` is when an option order last filled."""
+    """`options_traded` is when an option order last filled."""
     state, (cash, equity, last_close) = records.state, money
+    holdings, unread = positions.rows, sorted(positions.unreadable)
     transfers, income = _newly_listed(state, activities)
     before, baselines, trail = state.snapshot and state.snapshot.balance, state.baselines, state.cash_trail
     quantities = {name: each.quantity for name, each in holdings.items()}
     marks = trail.prices if trail else {}
     prices = {name: each.price or marks.get(name, 0) for name, each in holdings.items() if not each.is_option}
-    state.cash_trail = CashTrail(taken=records.now(), cash=float(cash), holdings=quantities, prices=prices)
+    state.cash_trail = CashTrail(
+        taken=records.now(), cash=float(cash), holdings=quantities, prices=prices, unread=unread
+    )
     if not (isinstance(before, BrokerBalance) and baselines):
         # Whether the last close already counts a recent transfer is not known.
         start = equity if transfers or not math.isclose(last_close, equity, rel_tol=PLAUSIBLE) else last_close
@@ -65,7 +68,7 @@ def book_balance(
         records.note("transfer", f"${amount:+,.2f} was moved on {day}.", amount=amount, date=day)
     listed = float(sum(amount for _, amount in transfers))
     is_traceable = trail and not (options_traded and options_traded > trail.taken)
-    seen = _unexplained(state, trail, float(cash) - income, holdings, listed) if trail and is_traceable else None
+    seen = _unexplained(state, trail, float(cash) - income, positions, listed) if trail and is_traceable else None
     moved = transferred(records, seen, listed, float(max(equity, before.equity)))
     revalued, state.revalued = state.revalued, 0.0
 
@@ -85,16 +88,15 @@ def book_balance(
     return BrokerBalance(cash=cash, equity=equity, paid_in=before.paid_in + Decimal(f"{moved:.2f}"), since=before.since)
 
 
-def _unexplained(
-    state: State, trail: CashTrail, cash: float, holdings: Mapping[str, Holding], listed: float
-) -> float | None:
+def _unexplained(state: State, trail: CashTrail, cash: float, positions: Positions, listed: float) -> float | None:
     """The change in cash that no fill accounts for.
 
     None if holdings that changed without a fill could hide both it, and its difference from the `listed` transfers.
     """
     ours = {*state.lots, *(each.ticker for each in state.snapshot.positions if each.managed)} if state.snapshot else ()
     change, our_leeway, users_leeway = cash - trail.cash, 0.0, 0.0
-    for name in {*trail.holdings, *holdings}:
+    holdings = positions.rows
+    for name in {*trail.holdings, *holdings} - {*trail.unread, *positions.unreadable}:
         shares, now = trail.holdings.get(name, 0), holdings.get(name)
         if abs(shares - (now.quantity if now else 0)) > 1e-6:
             if shares and name not in trail.prices:

@@ -194,8 +194,9 @@ class Mirror:
         with suppress(BrokerDown), self._api.without_retries(), readable():  # cash is followed without them too
             activities = list(self._api.activities(activities_since(records.state, self.clock.now.date())))
         lagging = {name: each for name, each in lots.believed(records.state).items() if name in self.unsettled}
-        holdings, traded = self.positions.rows | lagging, self.orders.last_option_fill  # the cash has their fills
-        self._balance = book_balance(records, money, activities, holdings, traded, self.hours.trading_day())
+        positions = replace(self.positions, rows=self.positions.rows | lagging)  # the cash has their fills
+        traded = self.orders.last_option_fill
+        self._balance = book_balance(records, money, activities, positions, traded, self.hours.trading_day())
 
     def _holdings(self) -> Iterator[Position]:
         """Ours, each with the stop that is working for all of it, and then the user's."""

@@ -8,7 +8,6 @@ from swarm_pipeline.brokers.alpaca import history
 from swarm_pipeline.brokers.alpaca.api import Api, readable
 from swarm_pipeline.brokers.alpaca.corporate_actions import (
     has_cost,
-    is_far_past,
     listed_splits,
     note_new_shares,
     succeed,
@@ -16,6 +15,7 @@ from swarm_pipeline.brokers.alpaca.corporate_actions import (
 from swarm_pipeline.brokers.alpaca.fills import opener_of
 from swarm_pipeline.brokers.alpaca.history import Past, clipped
 from swarm_pipeline.brokers.alpaca.jumps import TELLING, is_nearer
+from swarm_pipeline.brokers.alpaca.market_prices import last_trades
 from swarm_pipeline.brokers.alpaca.missed_splits import our_position
 from swarm_pipeline.brokers.alpaca.order_list import LONGEST_HISTORY, OrderList
 from swarm_pipeline.brokers.alpaca.orders import BrokerOrder
@@ -66,11 +66,14 @@ class Recovery:
 
     def drop_strange_levels(self) -> None:
         """A level that the price is still far past is from before a change that nothing shows, and is set anew."""
-        for lot in self.rebuilt.values():
-            if lot.price and not lot.awaits_split_price:
-                side = math.copysign(1, lot.quantity)
-                lot.stop = lot.stop if lot.stop and not is_far_past(lot, lot.stop) else None
-                lot.target = lot.target if lot.target and side * math.log(lot.target / lot.price) > -TELLING else None
+        trades = last_trades(self._api, self.rebuilt, self._records.now().date())  # either price alone may be wrong
+        for ticker, lot in self.rebuilt.items():
+            side, prices = math.copysign(1, lot.quantity), (lot.price, trades.get(ticker, lot.price))
+            if all(prices) and not lot.awaits_split_price:
+                if lot.stop and all(side * math.log(lot.stop / each) > TELLING for each in prices):
+                    lot.stop = None
+                if lot.target and all(side * math.log(each / lot.target) > TELLING for each in prices):
+                    lot.target = None
 
     @cached_property
     def _all_orders(self) -> list[BrokerOrder] | None:
