@@ -74,7 +74,7 @@ def _print_status(found: dict[str, Any]) -> None:
 
     money = "REAL money" if found["real_money"] else "no real money"
     say(f"Account {found['account']}, {money}. Scheduled trading is {'on' if found['execution_enabled'] else 'off'}.")
-    say(f"Entries are HALTED: {found['halted']}." if found["halted"] else "Entries are allowed.")
+    say(f"Entries are HALTED: {found['halted'].rstrip('.')}." if found["halted"] else "Entries are allowed.")
     if found["seen"]:
         seen = f"{pd.Timestamp(found['seen']).tz_convert(NEW_YORK):%Y-%m-%d at %H:%M} ET"
         say(

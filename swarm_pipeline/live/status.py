@@ -7,7 +7,9 @@ from typing import Any
 
 from swarm_pipeline.brokers.protocol import BrokerDown
 from swarm_pipeline.brokers.records import Records
+from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
+from swarm_pipeline.core.money import BrokerBalance
 from swarm_pipeline.live.access import account_store, session_for
 from swarm_pipeline.live.arming import NO_STUDY, NotArmed, is_real_money
 from swarm_pipeline.live.health import account_health, priced_on
@@ -32,6 +34,8 @@ def account_status(home: Home, routines: Sequence[Routine], armed: bool) -> dict
     snapshot, enabled = records.state.snapshot, home.settings.execution.enabled
     real_money = is_real_money(home)
     balance = snapshot and snapshot.balance
+    if records.store.failure and not isinstance(balance, BrokerBalance):
+        raise SwarmError(records.store.failure)  # a simulated account is nothing but its records
     stored_runs = records.store.last_runs()
     last_runs = {each: stored_runs.get(each.name) for each in routines}
     return {

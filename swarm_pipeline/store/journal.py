@@ -191,6 +191,6 @@ def _naming_failures() -> Iterator[None]:
         yield
     except sa.exc.DBAPIError as error:
         raise SwarmError(
-            f"Cannot use the journal's database: {error.orig}. Check the disk and SWARM_DATABASE_URL, or restore "
-            "data/swarm.db from a backup. No entry is sent without it."
+            f"Cannot use the journal's database: {str(error.orig).strip()}. Check the disk and SWARM_DATABASE_URL, or "
+            "restore data/swarm.db from a backup. No entry is sent without it."
         ) from None

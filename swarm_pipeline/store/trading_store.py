@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Lock
 
 from swarm_pipeline.core.errors import SwarmError
 from swarm_pipeline.core.home import Home
@@ -22,6 +23,7 @@ class _Unsaved:
 
 # By home and account, until the database takes them. The broker's own orders make up for any that are lost.
 _UNSAVED: dict[tuple[Path, str], _Unsaved] = {}
+_WRITING = Lock()  # or two threads would both write what is waiting
 
 
 class TradingStore(AccountStore):
@@ -68,15 +70,16 @@ class TradingStore(AccountStore):
     def _write(
         self, documents: Mapping[str, str], events: Sequence[Event] = (), days: Sequence[DayEquity] = ()
     ) -> None:
-        unsaved = _UNSAVED.setdefault((self._home.path, self.name), _Unsaved())
-        unsaved.documents.update(documents)
-        unsaved.events += events
-        if not self.failure:
-            try:
-                super()._write(unsaved.documents, unsaved.events, days)
-                del _UNSAVED[self._home.path, self.name]
-            except SwarmError as error:
-                self.failure = str(error)
+        with _WRITING:
+            unsaved = _UNSAVED.setdefault((self._home.path, self.name), _Unsaved())
+            unsaved.documents.update(documents)
+            unsaved.events += events
+            if not self.failure:
+                try:
+                    super()._write(unsaved.documents, unsaved.events, days)
+                    del _UNSAVED[self._home.path, self.name]
+                except SwarmError as error:
+                    self.failure = str(error)
 
 
 def _readable_journal(home: Home) -> Journal:

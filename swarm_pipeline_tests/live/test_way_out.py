@@ -1,5 +1,7 @@
 """Faulty settings and broken plug-ins cost only what uses them, and never `swarm halt` or `swarm flatten`."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from swarm_pipeline.core.home import Home
@@ -91,3 +93,18 @@ def test_a_broken_analyst_stops_only_a_roster_that_has_it(home, swarm):
     assert "is broken" in swarm("analysts", status=1)
     write(home, "swarm.toml", 'analysts = ["buffett"]')
     assert "buffett" in swarm("analysts")
+
+
+def test_a_simulated_account_whose_database_is_damaged_shows_no_made_up_balance(home, swarm):
+    swarm("status")
+    for file in home.data.glob("swarm.db*"):
+        file.write_bytes(b"no database" * 1000)
+    said = swarm("status", status=1)
+    assert "database" in said and "100,000" not in said
+
+
+def test_threads_that_write_together_journal_each_event_once(home):
+    store = account_store(home)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: store.note("state", f"row {number}"), range(80)))
+    assert store.journal.verify()[::2] == (80, None)

@@ -94,7 +94,7 @@ def test_answers_and_their_budget():
 
 
 def test_trials_studies_and_notes():
-    home, trial = Home.open(), trials.Configuration("settings", DAY, DAY, "swing")
+    home, trial = Home.open(), trials.Trial("settings", DAY, DAY, "swing")
     assert [trials.record_trials(home, [trial], book) for book in (None, None, "book")] == [1, 1, 1]
     assert trials.count_trials(home, calendar.now()) == len(trials.read_trials(home)) == 1
 
