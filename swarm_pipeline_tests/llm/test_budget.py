@@ -20,6 +20,11 @@ def answered(answers):
     return sum(answer.value is not None for answer in answers)
 
 
+def all_refused_for(reason, answers):
+    """Calls run side by side, so any of them may be the ones that the budget still covers."""
+    return {reason in answer.failure for answer in answers if answer.value is None} == {True}
+
+
 def spent(home):
     return sum(spend.cost for spend in AnswerStore(home).spend_by_day().values())
 
@@ -32,10 +37,10 @@ def test_budgets_span_runs_and_renew(models, set_clock, reports):
     answers = run("2024-09-11")
     assert "It may stop at the budget" in reports[0]
     assert answered(answers) == answered(run("2024-09-11")) == 9
-    assert "daily budget of $1 is used up" in answers[-1].failure
+    assert all_refused_for("daily budget of $1 is used up", answers)
     answers = run("2024-09-12")
     assert answered(answers) == 14
-    assert "monthly budget of $1.5" in answers[-1].failure
+    assert all_refused_for("monthly budget of $1.5", answers)
     assert answered(run("2024-10-01")) == 23
 
 
@@ -49,7 +54,7 @@ def test_runs_side_by_side_share_one_budget(models, home, model_server):
 def test_a_free_model_still_has_a_token_budget(models):
     answers = models(daily_tokens=1000, reasoning_tokens=0, daily_budget=0).ask(questions(10))
     assert answered(answers) == 4
-    assert "llm.daily_tokens" in answers[-1].failure
+    assert all_refused_for("llm.daily_tokens", answers)
 
 
 def test_the_cost_that_a_server_reports_is_the_one_counted(models, model_server, home):
