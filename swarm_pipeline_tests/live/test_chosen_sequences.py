@@ -276,6 +276,14 @@ SEQUENCES = {
         LOST,
         ("monitor", lie("null shares", 1)),
     ],
+    "a backup from before a split that first meets an empty list": [
+        start(),
+        BACKUP,
+        split("B", 4, listed=False),
+        user_trades(8),
+        OTHER_HOME,
+        ("monitor", NO_ORDERS),
+    ],
     "a wrong trade on the day of a split": [start(0, SHORT), paper_split("A", 1 / 8, lie("trades at a tenth", 1))],
     "shares moved out are no loss": [start(), OTHER_SHARES, move("A", 1.02), ("monitor", NONE), OTHER_SHARES],
 }

@@ -133,7 +133,9 @@ class Recovery:
                     self.doubted.add(ticker)
                     return
         # The records give way if they have missed another home's work, a split, or the end of our position.
-        if ticker in state.lots and (ticker in self.outdated or (is_borne_out and (ratio != 1 or not past.shares))):
+        is_miscounted = past.is_noted and abs(past.shares - self._ours(holding)) >= 1
+        has_missed = is_borne_out and (is_miscounted or ratio != 1 or not past.shares)
+        if ticker in state.lots and (ticker in self.outdated or has_missed):
             self._revalue(ticker, holding.value)
             del state.lots[ticker]
             state.users_shares.pop(ticker, None)
